@@ -1,0 +1,84 @@
+"""Training examples: single pictures, never stories, so the model knows nothing of our patches."""
+
+import random
+from dataclasses import dataclass
+
+import torch
+
+from .network import PROMPT_TOKENS, WORDS
+from .sprites import MARKS, POSES, SIZES, SPECIES, Sprites
+from .world import PATCH, SCENES, SIDE, Look, backdrop, paint
+
+GRID = SIDE // PATCH
+Cells = tuple[int, int, int, int]  # left, top, right, bottom, in latent cells
+
+
+@dataclass(frozen=True)
+class Lesson:
+    picture: torch.Tensor  # [3, SIDE, SIDE]
+    animals: torch.Tensor  # [1, GRID, GRID], 1 where an animal stands
+    frame_words: torch.Tensor  # [words + 1], how often each word is in the frame's prompt
+    cell_words: torch.Tensor  # [GRID, GRID, words + 1], the same for each cell's own prompt
+    base_ratio: float
+
+
+def _touch(a: Cells, b: Cells) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _places(rng: random.Random) -> list[Cells]:
+    wanted = rng.choices((0, 1, 2, 3, 4), (2, 8, 35, 30, 25))[0]
+    places: list[Cells] = []
+    for _ in range(40):
+        side = rng.choice(SIZES) // PATCH
+        left, top = rng.randint(0, GRID - side), rng.randint(0, GRID - side)
+        place = (left, top, left + side, top + side)
+        if len(places) < wanted and not any(_touch(place, other) for other in places):
+            places.append(place)
+    return places
+
+
+def _loosen(places: list[Cells], rng: random.Random) -> list[Cells]:
+    """Grows each box by a random amount, as far as the other boxes allow."""
+    boxes = list(places)
+    for i in range(len(boxes)):
+        for _ in range(rng.choice((0, 2, 4, 6, 9, 14))):
+            side = rng.randrange(4)
+            edges = list(boxes[i])
+            edges[side] = min(max(edges[side] + (1 if side > 1 else -1), 0), GRID)
+            grown = (edges[0], edges[1], edges[2], edges[3])
+            if not any(_touch(grown, box) for j, box in enumerate(boxes) if j != i):
+                boxes[i] = grown
+    return boxes
+
+
+def _count(words: list[str]) -> torch.Tensor:
+    return torch.tensor([*map(words.count, WORDS), PROMPT_TOKENS - len(words)], dtype=torch.float32)
+
+
+def lesson(rng: random.Random, sprites: Sprites, backdrops: dict[str, torch.Tensor]) -> Lesson:
+    """Animals of one species share a look, which teaches copying it through self-attention."""
+    scene = rng.choice(SCENES)
+    picture, animals = backdrops[scene].clone(), torch.zeros(1, GRID, GRID)
+    places = _places(rng)
+    kinds = rng.sample(SPECIES, rng.choice((1, 2, 2, 3)))
+    looks = {k: Look(rng.uniform(0, 360), rng.uniform(0, 360), rng.randrange(MARKS)) for k in kinds}
+    cast = [rng.choice(kinds) for _ in places]
+    for kind, (left, top, right, bottom) in zip(cast, places, strict=True):
+        cover = sprites[kind, (right - left) * PATCH, rng.randrange(POSES), looks[kind].mark]
+        paint(picture, cover, looks[kind], left * PATCH, top * PATCH)
+        animals[:, top:bottom, left:right] = 1
+
+    dice = rng.random()
+    named = cast if rng.random() < 0.5 else sorted(set(cast))
+    frame_words = _count([] if dice < 0.1 else [*named, scene])
+    if dice < 0.2:
+        return Lesson(picture, animals, frame_words, frame_words.expand(GRID, GRID, -1), 1.0)
+    cell_words = _count([scene]).repeat(GRID, GRID, 1)
+    for kind, (left, top, right, bottom) in zip(cast, _loosen(places, rng), strict=True):
+        cell_words[top:bottom, left:right] = _count([kind, scene])
+    return Lesson(picture, animals, frame_words, cell_words, rng.uniform(0, 0.6))
+
+
+def all_backdrops() -> dict[str, torch.Tensor]:
+    return {scene: backdrop(scene) for scene in SCENES}

@@ -1,0 +1,1 @@
+"""Stories, their script form, staging and LLM planning. Knows nothing of ComfyUI."""
