@@ -1,0 +1,3 @@
+"""Nodes that steer the sampler."""
+
+NODES: tuple[type, ...] = ()

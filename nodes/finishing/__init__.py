@@ -1,0 +1,3 @@
+"""Nodes for after the sampler: scoring and exporting pictures."""
+
+NODES: tuple[type, ...] = ()

@@ -1,0 +1,3 @@
+"""Nodes from a story to a plan."""
+
+NODES: tuple[type, ...] = ()
