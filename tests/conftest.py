@@ -1,5 +1,40 @@
 import os
 
-from storybooth.bench.host import start_host
+import pytest
+import torch
 
-start_host(*os.environ.get("STORYBOOTH_HOST_FLAGS", "--cpu").split())
+from storybooth.bench.host import start_host
+from storybooth.bench.server import comfy_server
+
+HAS_CUDA = torch.cuda.is_available()
+
+start_host(*os.environ.get("STORYBOOTH_HOST_FLAGS", "" if HAS_CUDA else "--cpu").split())
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="also run the tests marked long")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: too slow for every run; needs --long")
+    config.addinivalue_line("markers", "gpu: needs a CUDA GPU")
+
+
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
+def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if item.get_closest_marker("long") and not config.getoption("--long"):
+            item.add_marker(pytest.mark.skip(reason="a long test: run it with --long"))
+        if item.get_closest_marker("gpu") and not HAS_CUDA:
+            item.add_marker(pytest.mark.skip(reason="needs a CUDA GPU, and torch finds none"))
+        if config.pluginmanager.hasplugin("xdist"):
+            # One worker starts the server, and a file's fixtures are built only once.
+            group = "server" if "server" in item.fixturenames else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """A real ComfyUI server on the CPU, shared by all tests."""
+    with comfy_server(tmp_path_factory.mktemp("comfyui"), "--cpu") as client:
+        yield client
