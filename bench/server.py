@@ -99,7 +99,10 @@ class Client:
 
 @contextmanager
 def comfy_server(base_dir: Path, *flags: str) -> Iterator[Client]:
-    """Starts the ComfyUI at COMFYUI_PATH with `flags`. All it writes goes under `base_dir`."""
+    """Starts the ComfyUI at COMFYUI_PATH with `flags`, on the GPU if there is one.
+
+    All that it writes goes under `base_dir`, and is still there for the next start.
+    """
     base_dir = Path(base_dir).resolve()
     _copy_pack(base_dir / "custom_nodes" / PACK_FOLDER)
     port = _free_port()
@@ -112,6 +115,8 @@ def comfy_server(base_dir: Path, *flags: str) -> Iterator[Client]:
         *("--disable-all-custom-nodes", "--whitelist-custom-nodes", PACK_FOLDER),
         *("--disable-api-nodes", "--disable-auto-launch", *flags),
     ]
+    if "--cpu" not in flags and not _has_gpu():
+        command.append("--cpu")
     with open(base_dir / "comfyui.log", "wb") as log:
         process = subprocess.Popen(command, cwd=base_dir, stdout=log, stderr=subprocess.STDOUT)
     try:
@@ -136,6 +141,14 @@ def _copy_pack(target: Path) -> None:
             shutil.copytree(
                 entry, target / entry.name, ignore=shutil.ignore_patterns("__pycache__")
             )
+
+
+def _has_gpu() -> bool:
+    import torch  # slow, and a client needs it for nothing else
+
+    return (
+        torch.cuda.is_available() or torch.backends.mps.is_available() or torch.xpu.is_available()
+    )
 
 
 def _free_port() -> int:
