@@ -2,9 +2,24 @@
 
 from dataclasses import dataclass
 
+MAX_TEXT = 1_000_000  # characters in a story
+MAX_LINES = 20_000
+MAX_FRAMES = 500
+MAX_CAST = 100
+MAX_PER_FRAME = 8
+MAX_NAME = 60
+
 
 class StoryError(ValueError):
     """A story that cannot be used. The message says where, and what to do."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message if line is None else f"Line {line}: {message}")
+        self.line = line  # from 1; None when the fault is in no one line
+
+
+class NeedsLlmError(StoryError):
+    """The text is prose or a screenplay, which only a language model can plan."""
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
 """Nodes from a story to a plan."""
 
-NODES: tuple[type, ...] = ()
+from .planner import StoryBoothPlanner
+
+NODES: tuple[type, ...] = (StoryBoothPlanner,)

@@ -1,0 +1,115 @@
+"""Numbered lines of a story, freed of what editors and chat assistants add."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from .story import MAX_LINES, MAX_TEXT, StoryError
+
+# Joiners and direction marks stay: captions in Persian, Hindi and emoji need them.
+_INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+_LITERAL = r"(?:(?<=: )|(?<= as ))`((?:[^`]|``)+)`(?=:| ?;?$)"
+_BULLET = r"(?:> ?)*(?:(#{1,6}) ?(?=\D)|#{1,6} |[-*+–—] |[•◦▪·‣] ?|-(?=[^\W\d]))?"
+_PLAIN_MARKS = "“”„‟‘’‚‛：（）［］＃＠％；，、。！？－．／＝【】０１２３４５６７８９"
+_ASCII_MARKS = "\"\"\"\"'''':()[]#@%;,,.!?-./=[]0123456789"
+
+
+@dataclass(frozen=True)
+class Line:
+    number: int
+    text: str  # without bullets and emphasis; backticked text is shielded
+    heading: bool = False  # a Markdown heading, or all in bold
+    after_gap: bool = False
+    after_rule: bool = False  # follows a horizontal rule or a code fence
+
+    def with_text(self, text: str) -> "Line":
+        return Line(self.number, text.strip(), self.heading, self.after_gap, self.after_rule)
+
+
+def one_line(text: str) -> str:
+    """The form of every text in a plan: one line, single spaces, composed accents."""
+    return unicodedata.normalize("NFC", " ".join(re.sub(_INVISIBLE, "", text).split()))
+
+
+def plain_marks(text: str) -> str:
+    """ASCII for full-width punctuation and smart quotes. Every character keeps its position."""
+    return text if text.isascii() else text.translate(str.maketrans(_PLAIN_MARKS, _ASCII_MARKS))
+
+
+def tidy(text: str) -> str:
+    """Text for the image model, without the separators that were typed around it."""
+    spaced = re.sub(r"(?<=[，、；])", " ", text)
+    return " ".join(plain_marks(spaced).split()).strip(" ;,:–—").removeprefix("- ")
+
+
+def without_emphasis(text: str) -> str:
+    text = re.sub(r"\\(?=[\[\]#.*_-])", "", text).replace("**", "")
+    return re.sub(r"(?<![\w*])(\*|__?|`)(?=[^\s*_`])([^*_`]+)(?<=\S)\1(?![\w*])", r"\2", text)
+
+
+def as_literal(text: str) -> str:
+    """Backticks make the reader take a value exactly as it stands."""
+    return "`" + text.replace("`", "``") + "`"
+
+
+def shield(text: str) -> str:
+    """Hides text from every rule of the reader, until `unshield`."""
+    return f"\x02x{text.encode().hex()}x\x03" if text else ""
+
+
+def unshield(text: str) -> str:
+    shown = re.sub("\x02x([0-9a-f]+)x\x03", lambda m: bytes.fromhex(m[1]).decode(), text)
+    return one_line(shown)
+
+
+def excerpt(text: str) -> str:
+    shown = unshield(text)
+    return f'"{shown}"' if len(shown) <= 60 else f'"{shown[:57]}..."'
+
+
+def check_size(text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise StoryError(
+            f"The story has {len(text):,} characters, and the limit is {MAX_TEXT:,}. "
+            "Split it into chapters."
+        )
+
+
+def split_lines(text: str) -> list[Line]:
+    """The lines that say something, numbered as a text box numbers them."""
+    check_size(text)
+    lines: list[Line] = []
+    gap = rule = False
+    for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
+        typed = one_line(re.sub(r"(?<=[^\s:：])\t+(?=\S)", ": ", raw, count=_is_row(raw)))
+        if re.fullmatch(r"(```|~~~)[\w -]*|[-=*_~|:—– ]{3,}", typed):
+            rule = True
+            continue
+        body, heading = _undecorated(typed)
+        if not body.strip(" ;；"):
+            gap = True
+            continue
+        lines.append(Line(number, body, heading, gap, rule))
+        gap = rule = False
+        if len(lines) > MAX_LINES:
+            raise StoryError(f"a story can have {MAX_LINES:,} lines. Split it up.", number)
+    return lines
+
+
+def _is_row(raw: str) -> int:
+    """1 for two cells pasted from a spreadsheet; otherwise a count that replaces nothing."""
+    return 1 if re.match(r"[^\t:：(]{1,60}\t+[^\t:：]+$", raw) and raw.count(" ") > 1 else -1
+
+
+def _undecorated(typed: str) -> tuple[str, bool]:
+    text = re.sub(_LITERAL, lambda m: shield(m[1].replace("``", "`")), typed)
+    if text.startswith("|") and text.endswith("|"):
+        first, *cells = (cell.strip() for cell in text.strip("|").split("|"))
+        text = f"{first}: {', '.join(filter(None, cells))}"
+    mark = re.match(_BULLET, text)
+    assert mark is not None  # every part of the pattern is optional
+    text = text[mark.end() :]
+    heading = bool(mark[1]) or bool(re.fullmatch(r"\*\*[^*]+\*\*:?", text))
+    if heading:
+        text = re.sub(r"^[^\w\[(@*\"“'‘]+", "", text)  # an emoji before the words
+    return " ".join(without_emphasis(text).split()), heading
