@@ -1,10 +1,12 @@
-"""Frame numbers as artists type them: "7", or "1-3, 9"."""
+"""Frame numbers and names, as artists type them into a widget."""
 
+import difflib
 import re
 import unicodedata
 from collections.abc import Iterable
 
-from .story import StoryError
+from .names import fold
+from .story import Plan, StoryError
 
 _DASH = re.compile(r"\s*(?:[-‐-―−~]|\.\.+|\bto\b)\s*")
 _FILLER = re.compile(r"\b(?:frames?|pages?|panels?|and)(?![a-z])|[,;、#&]")
@@ -45,3 +47,15 @@ def frame_list(frames: Iterable[int]) -> str:
         else:
             runs.append([number, number])
     return ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
+
+
+def select_character(text: str, plan: Plan, what: str) -> str:
+    """The cast name meant by `text`, whatever its capitals, accents or brackets."""
+    names = {fold(character.name): character.name for character in plan.cast}
+    typed = fold(" ".join(text.strip().strip("[]@*\"'“”‘’:").split()))
+    if typed in names:
+        return names[typed]
+    cast = ", ".join(names.values()) or "empty"
+    close = difflib.get_close_matches(typed, names, n=1)
+    hint = f"Did you mean {names[close[0]]}?" if close else "Type one of the cast's names."
+    raise StoryError(f'{what}: nobody is called "{text.strip()[:40]}". {hint} The cast is {cast}.')

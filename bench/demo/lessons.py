@@ -1,13 +1,13 @@
 """Training examples: single pictures, never stories, so the model knows nothing of our patches."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import torch
 
 from .network import PROMPT_TOKENS, WORDS
-from .sprites import MARKS, POSES, SIZES, SPECIES, Sprites
-from .world import PATCH, SCENES, SIDE, Look, backdrop, paint
+from .sprites import COAT, MARKS, POSES, SCARF, SIZES, SPECIES, Sprites
+from .world import PATCH, SCENES, SIDE, Look, backdrop, paint, paint_with, palette
 
 GRID = SIDE // PATCH
 Cells = tuple[int, int, int, int]  # left, top, right, bottom, in latent cells
@@ -16,6 +16,7 @@ Cells = tuple[int, int, int, int]  # left, top, right, bottom, in latent cells
 @dataclass(frozen=True)
 class Lesson:
     picture: torch.Tensor  # [3, SIDE, SIDE]
+    shown: torch.Tensor  # the picture as the network gets it, before noise
     animals: torch.Tensor  # [1, GRID, GRID], 1 where an animal stands
     frame_words: torch.Tensor  # [words + 1], how often each word is in the frame's prompt
     cell_words: torch.Tensor  # [GRID, GRID, words + 1], the same for each cell's own prompt
@@ -56,28 +57,60 @@ def _count(words: list[str]) -> torch.Tensor:
     return torch.tensor([*map(words.count, WORDS), PROMPT_TOKENS - len(words)], dtype=torch.float32)
 
 
-def lesson(rng: random.Random, sprites: Sprites, backdrops: dict[str, torch.Tensor]) -> Lesson:
-    """Animals of one species share a look, which teaches copying it through self-attention."""
+def _spoil(
+    shown: torch.Tensor,
+    marks: list[torch.Tensor],
+    look: Look,
+    at: Cells,
+    fade: bool,
+    rng: random.Random,
+) -> None:
+    """Paints an animal with its hues a little off and, with `fade`, its colours and mark washed out."""
+    off = replace(
+        look,
+        coat=(look.coat + rng.uniform(-20, 20)) % 360,
+        scarf=(look.scarf + rng.uniform(-20, 20)) % 360,
+    )
+    colours, cover = palette(off), marks[look.mark]
+    if fade:
+        colours[[COAT, SCARF]] = colours[[COAT, SCARF]].lerp(torch.tensor(0.5), rng.uniform(0.3, 1))
+        cover = cover.lerp(torch.stack(marks).mean(0), rng.uniform(0.5, 1))
+    paint_with(shown, cover, colours, at[0] * PATCH, at[1] * PATCH)
+
+
+def lesson(
+    rng: random.Random, sprites: Sprites, backdrops: dict[str, torch.Tensor], spoil: bool
+) -> Lesson:
+    """Animals of one species share a look, which teaches copying it through self-attention.
+
+    With `spoil`, such animals are shown unreliably, so that looking at the others pays at once.
+    """
     scene = rng.choice(SCENES)
     picture, animals = backdrops[scene].clone(), torch.zeros(1, GRID, GRID)
     places = _places(rng)
     kinds = rng.sample(SPECIES, rng.choice((1, 2, 2, 3)))
     looks = {k: Look(rng.uniform(0, 360), rng.uniform(0, 360), rng.randrange(MARKS)) for k in kinds}
     cast = [rng.choice(kinds) for _ in places]
-    for kind, (left, top, right, bottom) in zip(cast, places, strict=True):
-        cover = sprites[kind, (right - left) * PATCH, rng.randrange(POSES), looks[kind].mark]
-        paint(picture, cover, looks[kind], left * PATCH, top * PATCH)
+    shown = picture.clone()
+    for i, (kind, (left, top, right, bottom)) in enumerate(zip(cast, places, strict=True)):
+        look, pose = looks[kind], rng.randrange(POSES)
+        marks = [sprites[kind, (right - left) * PATCH, pose, mark] for mark in range(MARKS)]
+        paint(picture, marks[look.mark], look, left * PATCH, top * PATCH)
+        if spoil and cast.count(kind) > 1:
+            _spoil(shown, marks, look, places[i], kind in cast[:i] and rng.random() < 0.6, rng)
+        else:
+            paint(shown, marks[look.mark], look, left * PATCH, top * PATCH)
         animals[:, top:bottom, left:right] = 1
 
     dice = rng.random()
     named = cast if rng.random() < 0.5 else sorted(set(cast))
     frame_words = _count([] if dice < 0.1 else [*named, scene])
     if dice < 0.2:
-        return Lesson(picture, animals, frame_words, frame_words.expand(GRID, GRID, -1), 1.0)
+        return Lesson(picture, shown, animals, frame_words, frame_words.expand(GRID, GRID, -1), 1.0)
     cell_words = _count([scene]).repeat(GRID, GRID, 1)
     for kind, (left, top, right, bottom) in zip(cast, _loosen(places, rng), strict=True):
         cell_words[top:bottom, left:right] = _count([kind, scene])
-    return Lesson(picture, animals, frame_words, cell_words, rng.uniform(0, 0.6))
+    return Lesson(picture, shown, animals, frame_words, cell_words, rng.uniform(0, 0.6))
 
 
 def all_backdrops() -> dict[str, torch.Tensor]:

@@ -18,6 +18,7 @@ from .sprites import all_sprites
 from .world import encode
 
 BATCH = 32
+PLAIN_STEPS = 700  # shapes come first; then the lessons in copying begin
 Tensor = torch.Tensor
 
 
@@ -38,7 +39,7 @@ def _loss(unet: Any, batch: dict[str, Tensor], t: Tensor, sigma: Tensor, noise: 
     attend = partial(_regional, batch["frame"], batch["cells"], batch["ratio"])
     blocks = [(part, i) for part in ("input", "middle", "output") for i in range(4)]
     options = {"patches_replace": {"attn2": dict.fromkeys(blocks, attend)}}
-    noisy = (batch["clean"] + sigma * noise) / (sigma**2 + 1).sqrt()
+    noisy = (batch["shown"] + sigma * noise) / (sigma**2 + 1).sqrt()
     with torch.autocast("cpu", torch.bfloat16):
         guess = unet(noisy, t, batch["words"], transformer_options=options)
     weight = (0.3 + batch["animals"]) / (0.1 + sigma.clamp(max=3) ** 2 / 9)
@@ -49,6 +50,7 @@ def _loss(unet: Any, batch: dict[str, Tensor], t: Tensor, sigma: Tensor, noise: 
 def _stack(lessons: list[Lesson]) -> dict[str, Tensor]:
     return {
         "clean": encode(torch.stack([x.picture for x in lessons])),
+        "shown": encode(torch.stack([x.shown for x in lessons])),
         "animals": torch.stack([x.animals for x in lessons]),
         "frame": torch.stack([x.frame_words for x in lessons])[:, None, None],
         "cells": torch.stack([x.cell_words for x in lessons]),
@@ -110,7 +112,7 @@ def train(steps: int, checkpoint: Path, out: Path) -> None:
     for step in range(state["step"] + 1, steps + 1):
         rng = random.Random(step)
         torch.manual_seed(step)
-        batch = _stack([lesson(rng, sprites, backdrops) for _ in range(BATCH)])
+        batch = _stack([lesson(rng, sprites, backdrops, step > PLAIN_STEPS) for _ in range(BATCH)])
         t = (torch.rand(BATCH) ** 0.7 * 1000).long()
         sigma, noise = sigmas[t].view(-1, 1, 1, 1), torch.randn_like(batch["clean"])
         unet.zero_grad()

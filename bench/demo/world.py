@@ -48,9 +48,15 @@ def palette(look: Look) -> torch.Tensor:
 
 def paint(picture: torch.Tensor, cover: torch.Tensor, look: Look, left: int, top: int) -> None:
     """Paints a sprite onto `picture` [3, H, W], in place."""
+    paint_with(picture, cover, palette(look), left, top)
+
+
+def paint_with(
+    picture: torch.Tensor, cover: torch.Tensor, colours: torch.Tensor, left: int, top: int
+) -> None:
     size = cover.shape[-1]
     under = picture[:, top : top + size, left : left + size]
-    under.mul_(cover[NOTHING]).add_(torch.einsum("phw,pc->chw", cover, palette(look)))
+    under.mul_(cover[NOTHING]).add_(torch.einsum("phw,pc->chw", cover, colours))
 
 
 def encode(pictures: torch.Tensor) -> torch.Tensor:

@@ -1,3 +1,18 @@
 """Nodes that steer the sampler."""
 
-NODES: tuple[type, ...] = ()
+from .demo import DemoModel
+from .handover import CharacterMasks, FramePrompts
+from .patches import BoundedAttention, TokenMerge
+from .references import CharacterReference, ReferenceFrames
+from .regional_layout import RegionalLayout
+
+NODES: tuple[type, ...] = (
+    RegionalLayout,
+    BoundedAttention,
+    TokenMerge,
+    ReferenceFrames,
+    CharacterReference,
+    CharacterMasks,
+    FramePrompts,
+    DemoModel,
+)

@@ -1,0 +1,1 @@
+"""The method on tensors. Knows nothing of stories or of ComfyUI."""

@@ -1,0 +1,126 @@
+"""Attention for many groups of tokens, each with its own keys, in a few padded kernel calls.
+
+Tokens are rows of a flat [tokens, channels] tensor. Index tables are built once on the CPU; using
+them needs no device sync, and the number of calls does not depend on the number of groups.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+import torch
+from einops import rearrange
+from torch import Tensor
+
+# q [groups, queries, channels], k and v [groups, keys, channels], bias [groups, 1, 1 or queries, keys]
+Attend = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
+
+_MOST_BUCKETS = 3
+_WORTH_A_CALL = 0.08  # the part of the work that one more bucket must save
+
+
+@dataclass(frozen=True)
+class Group:
+    """Queries that all see the same keys, with the same weights."""
+
+    queries: Tensor
+    keys: Tensor
+    weights: Tensor
+    partners: Tensor | None = None  # which of the keys a query may be merged with (H in Eq. 7)
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """Groups padded to one size."""
+
+    queries: Tensor  # [groups, queries]
+    targets: Tensor  # [groups * queries]: where results go; padding goes to one spare last row
+    keys: Tensor  # [groups, keys]
+    in_order: bool  # `keys` is 0, 1, 2, ..., so nothing need be gathered
+    bias: Tensor | None  # [groups, 1, 1, keys]: the log of the weights
+    partner_bias: Tensor | None  # [groups, 1, keys]: 0 for a possible partner, else -inf
+
+
+def sdpa(heads: int) -> Attend:
+    """Plain torch attention, for use without a host."""
+
+    def attend(q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None) -> Tensor:
+        q, k, v = (rearrange(x, "b n (h d) -> b h n d", h=heads) for x in (q, k, v))
+        out = torch.nn.functional.scaled_dot_product_attention(q, k, v, attn_mask=bias)
+        return rearrange(out, "b h n d -> b n (h d)")
+
+    return attend
+
+
+def _pairs(groups: Sequence[Group]) -> list[int]:
+    """Query-key pairs, with padding, of the first 1, 2, ... groups."""
+    queries = accumulate((len(group.queries) for group in groups), max)
+    keys = accumulate((len(group.keys) for group in groups), max)
+    return [count * q * k for count, (q, k) in enumerate(zip(queries, keys, strict=True), 1)]
+
+
+def _by_size(groups: Sequence[Group]) -> list[list[Group]]:
+    """Splits groups of unlike size, where that saves the most padding."""
+    parts = [sorted(groups, key=lambda group: (len(group.queries), len(group.keys)))]
+    worthwhile = _WORTH_A_CALL * _pairs(groups)[-1]
+    while len(parts) < _MOST_BUCKETS:
+        cuts = [(0, 0, 0)]
+        for i, part in enumerate(parts):
+            head, tail = _pairs(part), _pairs(part[::-1])[::-1]
+            cuts += [(head[-1] - head[at - 1] - tail[at], i, at) for at in range(1, len(part))]
+        saving, i, at = max(cuts)
+        if saving < worthwhile:
+            break
+        parts[i : i + 1] = [parts[i][:at], parts[i][at:]]
+    return [sorted(part, key=lambda group: int(group.queries[0])) for part in parts]
+
+
+def _padded(rows: Sequence[Tensor], filler: float) -> Tensor:
+    return torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True, padding_value=filler)
+
+
+def _bucket(groups: Sequence[Group], like: Tensor) -> Bucket:
+    queries = _padded([group.queries for group in groups], -1)
+    keys = _padded([group.keys for group in groups], 0)
+    bias = _padded([group.weights for group in groups], 0).log()
+    partners = [group.partners for group in groups if group.partners is not None]
+    return Bucket(
+        queries=queries.clamp(min=0).int().to(like.device),
+        targets=queries.flatten().remainder(len(like) + 1).to(like.device),
+        keys=keys.int().to(like.device),
+        in_order=torch.equal(keys.flatten(), torch.arange(keys.numel())),
+        bias=bias[:, None, None].to(like) if bias.any() else None,
+        partner_bias=_padded(partners, 0).float().log()[:, None].to(like) if partners else None,
+    )
+
+
+def pack(groups: Sequence[Group], like: Tensor, most_keys: int) -> tuple[Bucket, ...]:
+    """Buckets for the queries `like` [tokens, channels], each gathering about `most_keys` at most."""
+    groups = [group for group in groups if len(group.queries)]
+    buckets = []
+    for part in _by_size(groups) if groups else ():
+        step = max(1, most_keys // max(len(group.keys) for group in part))
+        buckets += [_bucket(part[at : at + step], like) for at in range(0, len(part), step)]
+    return tuple(buckets)
+
+
+def gather(tokens: Tensor, index: Tensor) -> Tensor:
+    """[tokens, channels] at [groups, n] gives [groups, n, channels]."""
+    return tokens.index_select(0, index.reshape(-1)).view(*index.shape, -1)
+
+
+def _keys(tokens: Tensor, bucket: Bucket) -> Tensor:
+    if bucket.in_order:
+        return tokens[: bucket.keys.numel()].view(*bucket.keys.shape, -1)
+    return gather(tokens, bucket.keys)
+
+
+def attend_buckets(
+    q: Tensor, k: Tensor, v: Tensor, buckets: Sequence[Bucket], attend: Attend
+) -> Tensor:
+    """Eq. 3 for every group; the buckets must cover each query once. All [tokens, channels]."""
+    out = q.new_empty(len(q) + 1, v.shape[-1])
+    for bucket in buckets:
+        part = attend(gather(q, bucket.queries), _keys(k, bucket), _keys(v, bucket), bucket.bias)
+        out.index_copy_(0, bucket.targets, part.flatten(0, 1))
+    return out[:-1]

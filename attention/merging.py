@@ -1,0 +1,78 @@
+"""Cross-frame token merging and unmerging (Eq. 7)."""
+
+from collections.abc import Sequence
+
+import torch
+from einops import rearrange
+from torch import Tensor
+
+from .buckets import Bucket, gather
+
+_MOST_SCORES = 2**26  # entries held at once while looking for partners
+
+
+def mean_attention(q: Tensor, k: Tensor, bias: Tensor | None, heads: int) -> Tensor:
+    """The attention map A of Eq. 5, averaged over heads: [groups, queries, keys]."""
+    q, k = (rearrange(x, "g n (h d) -> g h n d", h=heads) for x in (q, k))
+    logits = (q * q.shape[-1] ** -0.5) @ k.mT
+    return (logits if bias is None else logits + bias).softmax(-1, dtype=torch.float32).mean(1)
+
+
+def _nearest(q: Tensor, k: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
+    """For each query, the allowed key with the largest q.k summed over heads, and if any is."""
+    step = max(1, _MOST_SCORES // (k.shape[0] * k.shape[1]))
+    scale = 1 / q.shape[-1]  # keeps the sums inside float16's range
+    best = [torch.baddbmm(allowed, part, k.mT, alpha=scale).max(-1) for part in q.split(step, 1)]
+    scores = torch.cat([part.values for part in best], 1)
+    return torch.cat([part.indices for part in best], 1), scores > -torch.inf
+
+
+def _most_attended(
+    q: Tensor, k: Tensor, bias: Tensor | None, allowed: Tensor, heads: int
+) -> tuple[Tensor, Tensor]:
+    """argmax(A * H) for each query, and whether any key was allowed."""
+    step = max(1, _MOST_SCORES // (k.shape[0] * k.shape[1] * heads))
+    best = [(mean_attention(part, k, bias, heads) + allowed).max(-1) for part in q.split(step, 1)]
+    scores = torch.cat([part.values for part in best], 1)
+    return torch.cat([part.indices for part in best], 1), scores > 0
+
+
+def mix(own: Tensor, target: Tensor, found: Tensor, alpha: float, gate: float | None) -> Tensor:
+    """Eq. 7, for tokens that have a partner whose cosine similarity reaches `gate`."""
+    if gate is not None:
+        unit = [x / torch.linalg.vector_norm(x, dim=-1, keepdim=True) for x in (own, target)]
+        found = found & (torch.linalg.vecdot(*unit) >= gate)
+    return torch.lerp(own, target, found[..., None].to(own.dtype) * alpha)
+
+
+def merge(
+    q: Tensor,
+    k: Tensor,
+    outputs: Tensor,
+    buckets: Sequence[Bucket],
+    frame_size: int,
+    alpha: float,
+    gate: float | None,
+    map_heads: int | None = None,
+) -> Tensor:
+    """Moves each character token's output toward its partner's, or away for negative `alpha`.
+
+    `outputs` lines up with `k`: the batch, then the outside sources. With `map_heads`, partners
+    come from the attention map, as in the paper. Returns [len(q), channels].
+    """
+    merged = torch.cat([outputs[: len(q)], outputs[:1]])
+    for bucket in buckets:
+        if bucket.partner_bias is None or bucket.keys.shape[1] == frame_size:
+            continue
+        queries = gather(q, bucket.queries)
+        if map_heads is None:
+            keys = bucket.keys[:, frame_size:]
+            best, found = _nearest(queries, gather(k, keys), bucket.partner_bias[..., frame_size:])
+        else:
+            keys = bucket.keys
+            best, found = _most_attended(
+                queries, gather(k, keys), bucket.bias, bucket.partner_bias, map_heads
+            )
+        own, target = gather(outputs, bucket.queries), gather(outputs, keys.gather(1, best))
+        merged.index_copy_(0, bucket.targets, mix(own, target, found, alpha, gate).flatten(0, 1))
+    return merged[:-1]

@@ -1,0 +1,230 @@
+"""The two patch nodes: Bounded Cross-Frame Attention Patch and Token Merge Schedule."""
+
+from typing import Any
+
+from comfy_api.latest import io
+
+from ...attention.rules import LAYERS, Bounding, Merging
+from ...attention.schedule import Phase
+from ..host.errors import GraphError
+from ..host.patch import patched
+from ..layout import Layout
+from ..sockets import CATEGORY, LayoutSocket
+
+_MODES = ["default", "paper"]
+
+
+def _patch_schema(node_id: str, name: str, description: str, widgets: list[Any]) -> io.Schema:
+    return io.Schema(
+        node_id=node_id,
+        display_name=name,
+        category=CATEGORY,
+        description=description,
+        inputs=[
+            io.Model.Input("model", tooltip="From Regional Layout, or from the other patch node."),
+            LayoutSocket.Input("layout", tooltip="From Regional Layout, or a reference node."),
+            *widgets,  # all optional, so that a graph sent over the API need not list them
+        ],
+        outputs=[io.Model.Output("model", tooltip="To the other patch node, or the sampler.")],
+    )
+
+
+def _fraction(name: str, default: float, tooltip: str, advanced: bool = True) -> Any:
+    return io.Float.Input(
+        name,
+        default=default,
+        min=0.0,
+        max=1.0,
+        step=0.01,
+        tooltip=tooltip,
+        advanced=advanced,
+        optional=True,
+    )
+
+
+def _choice(name: str, options: list[str], default: str, tooltip: str) -> Any:
+    return io.Combo.Input(
+        name, options=options, default=default, tooltip=tooltip, advanced=True, optional=True
+    )
+
+
+def _frames(name: str, default: int, tooltip: str) -> Any:
+    return io.Int.Input(
+        name, default=default, min=1, max=64, tooltip=tooltip, advanced=True, optional=True
+    )
+
+
+def _require_window(name: str, start: float, end: float) -> None:
+    if start > end:
+        raise GraphError(f"{name}_start ({start}) is after {name}_end ({end}). Swap them.")
+
+
+class BoundedAttention(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = Bounding()
+        return _patch_schema(
+            "StoryBoothBoundedAttention",
+            "Bounded Cross-Frame Attention Patch",
+            "Keeps each character the same from frame to frame, and apart from the others.",
+            [
+                io.Float.Input(
+                    "strength",
+                    default=usual.strength,
+                    min=0.0,
+                    max=20.0,
+                    step=0.1,
+                    optional=True,
+                    tooltip="Higher makes a character more alike across frames. Lower frees "
+                    "pose and lighting.",
+                ),
+                _fraction(
+                    "leak",
+                    usual.leak,
+                    "Lower stops characters taking each other's features. Higher helps them "
+                    "touch and hold each other.",
+                    advanced=False,
+                ),
+                _choice(
+                    "mode",
+                    _MODES,
+                    "default",
+                    '"paper" uses the paper\'s random dropout in '
+                    "place of strength and leak. It is slower, and scenes blend together.",
+                ),
+                _fraction(
+                    "dropout",
+                    usual.beta,
+                    "Paper mode only. Higher keeps characters and scenes further apart.",
+                ),
+                _choice(
+                    "share_in",
+                    list(LAYERS),
+                    usual.share_in,
+                    "The layers in which frames "
+                    "share and merge. More layers make poses more alike, and take longer.",
+                ),
+                _choice(
+                    "bound_in",
+                    list(LAYERS),
+                    usual.bound_in,
+                    "The layers in which the characters of one frame are kept apart.",
+                ),
+                _fraction(
+                    "share_start",
+                    usual.start,
+                    "Starting later lets each frame find its own composition first.",
+                ),
+                _fraction("share_end", usual.end, "Ending earlier is faster, but details drift."),
+                _frames(
+                    "together_up_to",
+                    usual.together_up_to,
+                    "In a story up to this long, all "
+                    "frames read each other. Longer stories follow anchor frames, which is "
+                    "faster and needs less memory.",
+                ),
+                _frames(
+                    "frames_at_once",
+                    usual.frames_at_once,
+                    "How many frames of a long story "
+                    "are drawn at a time. Lower needs less memory; the pictures stay the same.",
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        model: Any,
+        layout: Layout,
+        mode: str = "default",
+        dropout: float = Bounding.beta,
+        share_start: float = Bounding.start,
+        share_end: float = Bounding.end,
+        **others: Any,
+    ) -> io.NodeOutput:
+        _require_window("share", share_start, share_end)
+        bounding = Bounding(
+            paper=mode == "paper", beta=dropout, start=share_start, end=share_end, **others
+        )
+        return io.NodeOutput(patched(model, layout, bounding=bounding))
+
+
+class TokenMerge(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        usual = Merging()
+        return _patch_schema(
+            "StoryBoothTokenMerge",
+            "Token Merge Schedule",
+            "Pushes a character's poses apart early on, then pulls its fine details together.",
+            [
+                _fraction(
+                    "merge_strength",
+                    usual.merge.alpha,
+                    "Higher makes small details match across frames. Too high repeats the pose.",
+                    advanced=False,
+                ),
+                _fraction(
+                    "unmerge_strength",
+                    -usual.unmerge.alpha,
+                    "Higher varies a character's pose more from frame to frame.",
+                    advanced=False,
+                ),
+                _fraction(
+                    "merge_start",
+                    usual.merge.start,
+                    "When details start to be pulled "
+                    "together: 0 is pure noise, 1 the finished picture.",
+                ),
+                _fraction(
+                    "merge_end", usual.merge.end, "Later matches finer details, and may blur them."
+                ),
+                _fraction(
+                    "unmerge_start", usual.unmerge.start, "When poses start to be pushed apart."
+                ),
+                _fraction(
+                    "unmerge_end",
+                    usual.unmerge.end,
+                    "Later varies poses more, and looks "
+                    "too. Where the two windows overlap, this one wins.",
+                ),
+                _fraction(
+                    "min_similarity",
+                    usual.gate,
+                    "Only parts at least this alike are "
+                    "merged. Lower merges more, and may distort shapes.",
+                ),
+                _choice(
+                    "mode",
+                    _MODES,
+                    "default",
+                    '"paper" pairs parts by the attention map and '
+                    "ignores min_similarity. It is slower.",
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        model: Any,
+        layout: Layout,
+        merge_strength: float = Merging.merge.alpha,
+        unmerge_strength: float = -Merging.unmerge.alpha,
+        merge_start: float = Merging.merge.start,
+        merge_end: float = Merging.merge.end,
+        unmerge_start: float = Merging.unmerge.start,
+        unmerge_end: float = Merging.unmerge.end,
+        min_similarity: float = Merging.gate,
+        mode: str = "default",
+    ) -> io.NodeOutput:
+        _require_window("merge", merge_start, merge_end)
+        _require_window("unmerge", unmerge_start, unmerge_end)
+        merging = Merging(
+            merge=Phase(merge_strength, merge_start, merge_end),
+            unmerge=Phase(-unmerge_strength, unmerge_start, unmerge_end),
+            gate=min_similarity,
+            paper=mode == "paper",
+        )
+        return io.NodeOutput(patched(model, layout, merging=merging))

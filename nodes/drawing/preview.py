@@ -1,0 +1,53 @@
+"""Pictures of a layout: each frame's boxes, with names."""
+
+import colorsys
+
+import numpy as np
+import torch
+from PIL import Image, ImageDraw, ImageFont
+
+from ...finishing.faces import faces_for, missing_from, system_font_folders
+from ..layout import Layout
+
+_LONG_SIDE = 512
+_PAPER, _INK = (244, 242, 236), (40, 40, 40)
+
+
+def _colour(place_in_cast: int) -> tuple[int, ...]:
+    """Hues a golden angle apart stay distinct however long the cast grows."""
+    rgb = colorsys.hls_to_rgb(place_in_cast * 137.5 % 360 / 360, 0.4, 0.65)
+    return tuple(round(255 * part) for part in rgb)
+
+
+def _fonts(names: list[str]) -> list[ImageFont.FreeTypeFont]:
+    fonts = []
+    for name, faces in zip(names, faces_for(names, None, system_font_folders()), strict=True):
+        face = faces[int(np.argmin([len(missing_from([face], name)) for face in faces]))]
+        fonts.append(ImageFont.truetype(face.path, 20, index=face.number))
+    return fonts
+
+
+def preview(layout: Layout) -> torch.Tensor:
+    """[frames, H, W, 3], at one size whatever the pictures' own."""
+    scale = _LONG_SIDE / max(layout.width, layout.height)
+    width, height = max(1, round(layout.width * scale)), max(1, round(layout.height * scale))
+    names = [character.name for character in layout.plan.cast]
+    *fonts, heading = _fonts([*names, "Frame 1234567890"])
+    pages = []
+    for frame in layout.frames:
+        page = Image.new("RGB", (width, height), _PAPER)
+        pen, labels = ImageDraw.Draw(page, "RGBA"), []
+        pen.rectangle((0, 0, width - 1, height - 1), outline=(*_INK, 90))
+        for who in layout.plan.frames[frame].back_to_front():
+            place, box = names.index(who.name), who.box
+            corners = (box.left * width, box.top * height, box.right * width, box.bottom * height)
+            pen.rectangle(corners, fill=(*_colour(place), 60), outline=_colour(place), width=3)
+            labels.append((place, corners[0], corners[1]))
+        for place, left, top in labels:  # after all boxes, so that none is painted over
+            room = fonts[place].getlength(names[place]) + 14
+            left, top = max(0, min(left, width - room)), min(top, height - 30)
+            pen.rectangle((left, top, left + room, top + 30), fill=_colour(place))
+            pen.text((left + 7, top + 15), names[place], "white", fonts[place], "lm")
+        pen.text((width - 8, height - 8), f"Frame {frame + 1}", _INK, heading, "rs")
+        pages.append(torch.from_numpy(np.array(page)))
+    return torch.stack(pages) / 255

@@ -1,0 +1,136 @@
+"""Reference Frames and Character Reference: pictures that the frames take their characters from."""
+
+from dataclasses import replace
+from typing import Any
+
+from comfy_api.latest import io
+from torch import Tensor
+
+from ...attention.links import best_pictures
+from ...planner.names import fold
+from ...planner.selection import frame_list, select_character, select_frames
+from ...planner.story import Appearance, Box, Frame, Plan, StoryError
+from ..host.text import encoder, picture_of
+from ..layout import Layout, Picture, stage_of
+from ..sockets import CATEGORY, LayoutSocket, PlanSocket
+from .fitting import figure_mask, fit_figure, fit_page, on_white
+
+
+def _schema(node_id: str, name: str, description: str, inputs: list[Any]) -> io.Schema:
+    return io.Schema(
+        node_id=node_id,
+        display_name=name,
+        category=CATEGORY,
+        description=description,
+        inputs=[
+            LayoutSocket.Input(
+                "layout", tooltip="From Regional Layout, or another reference node."
+            ),
+            io.Vae.Input("vae", tooltip="The checkpoint's VAE."),
+            *inputs,
+        ],
+        outputs=[
+            LayoutSocket.Output("layout", tooltip="To the patch nodes, or another reference.")
+        ],
+    )
+
+
+def _under_todays_names(picture: Picture, plan: Plan) -> Picture:
+    names = {fold(character.name): character.name for character in plan.cast}
+    stage = (replace(r, character=names.get(fold(r.character), r.character)) for r in picture.stage)
+    return replace(picture, stage=tuple(stage))
+
+
+class ReferenceFrames(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return _schema(
+            "StoryBoothReferenceFrames",
+            "Reference Frames",
+            "Holds the characters of pages you have approved in the pages you draw now.",
+            [
+                io.Image.Input("images", tooltip="Approved pages. They are not drawn again."),
+                io.String.Input(
+                    "frame_numbers",
+                    default="1",
+                    tooltip="Which frames the images show, in their order, such as 1-6, 8. "
+                    "That tells where each character stands in them.",
+                ),
+                PlanSocket.Input(
+                    "plan",
+                    optional=True,
+                    tooltip="The plan that these pages were drawn from, if you have since moved "
+                    "their boxes or renumbered them.",
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls, layout: Layout, vae: Any, images: Tensor, frame_numbers: str, plan: Plan | None = None
+    ) -> io.NodeOutput:
+        plan = plan or layout.plan
+        frames = select_frames(frame_numbers, len(plan.frames), "frame_numbers")
+        if len(frames) != len(images):
+            raise StoryError(
+                f"Reference Frames got {len(images)} image(s), but frame_numbers lists "
+                f"{len(frames)} ({frame_list(frames)}). List one frame for each image, in order."
+            )
+        pages = dict(sorted(zip(frames, images, strict=True), key=lambda page: page[0]))
+        useful = set(best_pictures([stage_of(plan.frames[frame]) for frame in pages]).values())
+        encode, added = encoder(layout.clip), []
+        for frame, image in (page for i, page in enumerate(pages.items()) if i in useful):
+            picture = picture_of(plan, plan.frames[frame], f"Frame {frame + 1}", encode)
+            latent = vae.encode(fit_page(on_white(image), layout.width * layout.height)[None])
+            picture = _under_todays_names(picture, layout.plan)
+            added.append(replace(picture, latent=latent, frame=frame))
+        cast = {character.name for character in layout.plan.cast}
+        shown = {region.character for picture in added for region in picture.stage}
+        if shown and not shown & cast:
+            raise StoryError(
+                f"Reference Frames: these pages show {', '.join(sorted(shown))}, and the layout's "
+                "cast has none of them. Use the same names in both plans."
+            )
+        return io.NodeOutput(replace(layout, references=(*layout.references, *added)))
+
+
+class CharacterReference(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return _schema(
+            "StoryBoothCharacterReference",
+            "Character Reference",
+            "Makes one character follow your own drawing in every frame.",
+            [
+                io.Image.Input(
+                    "image", tooltip="The character alone. A batch gives several views."
+                ),
+                io.String.Input("character", tooltip="The name in the cast that it shows."),
+                io.Mask.Input(
+                    "mask",
+                    optional=True,
+                    tooltip="Where the character is. Needed if the picture has scenery, other "
+                    "figures or a transparent background.",
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls, layout: Layout, vae: Any, image: Tensor, character: str, mask: Tensor | None = None
+    ) -> io.NodeOutput:
+        name = select_character(character, layout.plan, "Character Reference")
+        masks = [None] if mask is None else list(mask.reshape(-1, *mask.shape[-2:]))
+        if len(masks) not in (1, len(image)):
+            raise StoryError(
+                f"Character Reference for {name} got {len(image)} image(s) and {len(masks)} "
+                "masks. Give one mask for each image, or one for all."
+            )
+        alone = Frame("plain white background", (Appearance(name, Box(0, 0, 1, 1)),))
+        picture, added = picture_of(layout.plan, alone, name, encoder(layout.clip)), []
+        for i, view in enumerate(map(on_white, image)):
+            figure = figure_mask(view, masks[i % len(masks)])
+            page, figure = fit_figure(view, figure, layout.width * layout.height)
+            stage = (replace(picture.stage[0], mask=figure),)
+            added.append(replace(picture, stage=stage, latent=vae.encode(page[None])))
+        return io.NodeOutput(replace(layout, references=(*layout.references, *added)))

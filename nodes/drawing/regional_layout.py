@@ -1,0 +1,85 @@
+"""The Regional Layout node."""
+
+from typing import Any
+
+from comfy_api.latest import io
+
+from ...planner.selection import select_frames
+from ...planner.story import Plan
+from ..host.models import empty_latent, require_matching_text, require_supported
+from ..host.patch import patched
+from ..host.text import encoder, picture_of, positive_of
+from ..layout import Layout
+from ..sockets import CATEGORY, LayoutSocket, PlanSocket
+from .preview import preview
+
+
+class RegionalLayout(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        size = {"default": 1024, "min": 32, "max": 8192, "step": 8}
+        return io.Schema(
+            node_id="StoryBoothRegionalLayout",
+            display_name="Regional Layout",
+            category=CATEGORY,
+            description="Gives each frame its own prompt, and each character its own box.",
+            inputs=[
+                io.Model.Input("model", tooltip="An SD1.5, SD2 or SDXL model, with any LoRAs."),
+                io.Clip.Input("clip", tooltip="The CLIP of the same checkpoint."),
+                PlanSocket.Input("plan", tooltip="The story, from Story Planner."),
+                io.Int.Input(
+                    "width", **size, tooltip="Of every frame: 1024 for SDXL, 512 for SD1.5."
+                ),
+                io.Int.Input(
+                    "height", **size, tooltip="Of every frame: 1024 for SDXL, 512 for SD1.5."
+                ),
+                io.Float.Input(
+                    "base_ratio",
+                    default=0.35,
+                    min=0.0,
+                    max=1.0,
+                    step=0.05,
+                    tooltip="Higher blends each frame into one scene. Lower holds characters "
+                    "more strictly to their boxes and descriptions.",
+                ),
+                io.String.Input(
+                    "only_frames",
+                    default="",
+                    tooltip="Draws only these frames, such as 7, or 1-3, 9. Empty draws all.",
+                ),
+            ],
+            outputs=[
+                io.Model.Output("model", tooltip="To the patch nodes, then the sampler."),
+                io.Conditioning.Output("positive", tooltip="To the sampler's positive."),
+                io.Latent.Output("latent", tooltip="One empty picture for each frame."),
+                LayoutSocket.Output("layout", tooltip="To the other StoryBooth nodes."),
+                io.Image.Output("preview", tooltip="Each frame's boxes, with names."),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        model: Any,
+        clip: Any,
+        plan: Plan,
+        width: int,
+        height: int,
+        base_ratio: float,
+        only_frames: str,
+    ) -> io.NodeOutput:
+        require_supported(model)
+        frames, encode = select_frames(only_frames, len(plan.frames), "only_frames"), encoder(clip)
+        pictures = tuple(
+            picture_of(plan, frame, f"Frame {number}", encode)
+            for number, frame in enumerate(plan.frames, 1)
+        )
+        require_matching_text(model, pictures[0].prompt.tokens.shape[-1])
+        layout = Layout(plan, frames, pictures, width, height, clip)
+        return io.NodeOutput(
+            patched(model, layout, base_ratio=base_ratio),
+            positive_of(layout),
+            empty_latent(model, frames, width, height),
+            layout,
+            preview(layout),
+        )
