@@ -1,3 +1,12 @@
 """Nodes for after the sampler: scoring and exporting pictures."""
 
-NODES: tuple[type, ...] = ()
+from .pages import StoryBoothLoadPages, StoryBoothPages
+from .score import StoryBoothConsistencyScore
+from .sheet import StoryBoothSheet
+
+NODES: tuple[type, ...] = (
+    StoryBoothConsistencyScore,
+    StoryBoothSheet,
+    StoryBoothLoadPages,
+    StoryBoothPages,
+)

@@ -1,0 +1,1 @@
+"""Scoring finished pictures and laying them out. Knows nothing of ComfyUI."""

@@ -1,0 +1,149 @@
+"""The Consistency Score node."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+from typing import Protocol
+
+import comfy.model_management
+import comfy.utils
+import folder_paths
+import torch
+from comfy_api.latest import io, ui
+from PIL import Image
+
+from ...finishing import dino, scorecard
+from ...finishing.consistency import LOWEST_SCORE, TOLERANCE, Score, odd_ones, score_story
+from ...finishing.pages import Take, assemble
+from ...planner.selection import frame_list
+from ...planner.story import Plan, StoryError
+from ..sockets import CATEGORY, LayoutSocket
+from .fonts import font_folders
+from .pages import PagesSocket
+from .pictures import to_images, to_pictures
+
+_WORKING_BYTES = 256 * 2**20
+
+
+class Rendered(Protocol):
+    """What this node reads of a layout."""
+
+    @property
+    def plan(self) -> Plan: ...
+
+    @property
+    def frames(self) -> tuple[int, ...]: ...
+
+
+def _inputs() -> list[io.Input]:
+    fine = {"min": 0.0, "max": 1.0, "step": 0.01, "optional": True, "advanced": True}
+    return [
+        io.Image.Input("images", tooltip="The decoded frames, one for each that the layout drew."),
+        LayoutSocket.Input("layout", tooltip="Says where each character is in each picture."),
+        PagesSocket.Input(
+            "pages",
+            optional=True,
+            tooltip="Approved pictures of other frames, from Load Pages or Add Pages. "
+            "A redone page is then compared with the rest of the book.",
+        ),
+        io.Float.Input(
+            "tolerance",
+            default=TOLERANCE,
+            tooltip="How far under a character's usual score a frame may fall. "
+            "Lower it to have more frames marked.",
+            **fine,
+        ),
+        io.Float.Input(
+            "lowest_score",
+            default=LOWEST_SCORE,
+            tooltip="A frame under this score is marked even if the others are no better.",
+            **fine,
+        ),
+    ]
+
+
+class StoryBoothConsistencyScore(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="StoryBoothConsistencyScore",
+            display_name="Consistency Score",
+            category=CATEGORY,
+            description="Finds the frames in which a character looks least like itself. "
+            "Downloads DINOv2 (88 MB) on first use.",
+            is_output_node=True,
+            inputs=_inputs(),
+            outputs=[
+                io.Image.Output(
+                    display_name="strips",
+                    tooltip="Each character's crops side by side, the odd ones framed in red.",
+                ),
+                io.String.Output(
+                    display_name="report", tooltip="A score for each character in each frame."
+                ),
+                io.String.Output(
+                    display_name="redo_frames",
+                    tooltip="The frames worth redoing, to paste into only_frames; or none.",
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        images: torch.Tensor,
+        layout: Rendered,
+        pages: tuple[Take, ...] = (),
+        tolerance: float = TOLERANCE,
+        lowest_score: float = LOWEST_SCORE,
+    ) -> io.NodeOutput:
+        drawn = frame_list(layout.frames)
+        if len(images) != len(layout.frames):
+            raise StoryError(
+                f"There are {len(images)} image(s), but the layout drew {len(layout.frames)} "
+                f"frame(s): {drawn}. Connect the layout that these images were made with."
+            )
+        book = assemble(layout.plan, (*pages, Take(to_pictures(images), drawn, "layout")))
+        scores = _measure(layout.plan, {page.number - 1: page.picture for page in book})
+        odd = odd_ones(scores, tolerance, lowest_score)
+        # Not empty text, which only_frames reads as every frame.
+        redo = frame_list(sorted({score.crop.frame for score in odd})) or "none"
+        strips = to_images([scorecard.strips(scores, odd, font_folders())])
+        report = scorecard.report(scores, odd)
+        shown = {**ui.PreviewImage(strips, cls=cls).as_dict(), "text": [report]}
+        return io.NodeOutput(strips, report, redo, ui=shown)
+
+
+def _measure(plan: Plan, pictures: Mapping[int, Image.Image]) -> list[Score]:
+    folder, device = _model_folder(), comfy.model_management.get_torch_device()
+    comfy.model_management.free_memory(_WORKING_BYTES, device)
+    bar = comfy.utils.ProgressBar(1)
+
+    def progress(done: int, total: int) -> None:
+        comfy.model_management.throw_exception_if_processing_interrupted()
+        bar.update_absolute(done, total)
+
+    model = dino.load(folder, device)
+    try:
+        return score_story(model, plan, pictures, progress)
+    finally:
+        model.to("meta")  # frees the weights even while an error's traceback holds the model
+        comfy.model_management.soft_empty_cache()
+
+
+def _model_folder() -> Path:
+    """Downloads in a thread, so that Cancel need not wait for it."""
+    folder_paths.add_model_folder_path("dinov2", str(Path(folder_paths.models_dir, "dinov2")))
+    folders = [Path(root, "dinov2-small") for root in folder_paths.get_folder_paths("dinov2")]
+    folder = max(folders, key=lambda folder: all((folder / name).is_file() for name in dino.FILES))
+    pool = ThreadPoolExecutor(max_workers=1)
+    download = pool.submit(dino.download, folder)
+    pool.shutdown(wait=False)
+    while not wait([download], timeout=0.2).done:
+        comfy.model_management.throw_exception_if_processing_interrupted()
+    if (error := download.exception()) is not None:
+        raise RuntimeError(
+            "DINOv2 could not be downloaded. Check the connection, or put "
+            f"{' and '.join(dino.FILES)} from huggingface.co/{dino.REPOSITORY} into {folder}."
+        ) from error
+    return folder

@@ -1,0 +1,198 @@
+"""The Storyboard Sheet node."""
+
+from collections.abc import Mapping, Sequence
+from itertools import count
+from pathlib import Path
+
+import comfy.model_management
+import folder_paths
+import torch
+from comfy_api.latest import io, ui
+
+from ...finishing.captions import require_legible, spell
+from ...finishing.pages import Page, Take, assemble
+from ...finishing.sheets import Grid, as_pdf, book_pages, contact_sheets
+from ...planner.selection import frame_list
+from ...planner.story import Plan
+from ..sockets import CATEGORY, PlanSocket
+from .fonts import DEFAULT_FONT, font_file, font_folders, font_names
+from .pages import PagesSocket
+from .pictures import to_images, to_pictures
+
+_PREFIX = "storyboard"
+_PDFS = {
+    "sheet and book": ("sheet", "book"),
+    "sheet": ("sheet",),
+    "book": ("book",),
+    "none": (),
+}
+
+
+def _content_inputs() -> list[io.Input]:
+    return [
+        PlanSocket.Input("plan", tooltip="The story. Its captions go under the pictures."),
+        io.Image.Input(
+            "images",
+            optional=True,
+            tooltip="Pictures of the frames. They replace any of the same frames in pages.",
+        ),
+        PagesSocket.Input(
+            "pages",
+            optional=True,
+            tooltip="Pictures from other runs, of any size, from Load Pages or Add Pages.",
+        ),
+        io.String.Input(
+            "frame_numbers",
+            default="",
+            optional=True,
+            tooltip="Which frames the images show, such as 7 or 1-3, 9. Empty: all of them.",
+        ),
+        io.String.Input(
+            "page_order",
+            default="",
+            optional=True,
+            tooltip="Which frames go in, in order: 14, 1-13 makes frame 14 the cover. "
+            "Empty: every frame that has a picture, in the story's order.",
+        ),
+        io.Combo.Input(
+            "save_pdf",
+            options=list(_PDFS),
+            default="sheet and book",
+            optional=True,
+            tooltip="A sheet has numbered frames in rows. A book has one picture a page.",
+        ),
+        io.String.Input(
+            "filename_prefix",
+            default=_PREFIX,
+            optional=True,
+            tooltip="How the PDFs are named in the output folder. pip/final makes a subfolder.",
+        ),
+    ]
+
+
+def _layout_inputs() -> list[io.Input]:
+    fine = {"optional": True, "advanced": True}
+    return [
+        io.Int.Input(
+            "columns",
+            default=Grid.columns,
+            min=1,
+            max=12,
+            optional=True,
+            tooltip="Pictures across a sheet.",
+        ),
+        io.Int.Input(
+            "rows",
+            default=Grid.rows,
+            min=1,
+            max=24,
+            tooltip="Rows on a sheet. Further frames start a new sheet.",
+            **fine,
+        ),
+        io.Int.Input(
+            "picture_width",
+            default=Grid.picture_width,
+            min=128,
+            max=2048,
+            step=16,
+            tooltip="Each picture's width on a sheet, in pixels. The book keeps every pixel.",
+            **fine,
+        ),
+        io.Float.Input(
+            "caption_size",
+            default=Grid.caption_size,
+            min=0.5,
+            max=3.0,
+            step=0.05,
+            tooltip="Larger or smaller lettering. The page grows so that captions stay whole.",
+            **fine,
+        ),
+        io.Combo.Input(
+            "font",
+            options=font_names(),
+            default=DEFAULT_FONT,
+            tooltip="The captions' font. Add your own in models/fonts. "
+            "Letters that it lacks come from other fonts on this computer.",
+            **fine,
+        ),
+    ]
+
+
+class StoryBoothSheet(io.ComfyNode):
+    @classmethod
+    def define_schema(cls) -> io.Schema:
+        return io.Schema(
+            node_id="StoryBoothSheet",
+            display_name="Storyboard Sheet",
+            category=CATEGORY,
+            description="Lays out numbered frames with their captions, and saves PDFs of them.",
+            search_aliases=["pdf", "book", "contact sheet", "export"],
+            is_output_node=True,
+            inputs=[*_content_inputs(), *_layout_inputs()],
+            outputs=[
+                io.Image.Output(display_name="sheets", tooltip="The sheets, all of one size."),
+                io.String.Output(
+                    display_name="report", tooltip="The files saved, and any frames left out."
+                ),
+            ],
+        )
+
+    @classmethod
+    def execute(
+        cls,
+        plan: Plan,
+        images: torch.Tensor | None = None,
+        pages: tuple[Take, ...] = (),
+        frame_numbers: str = "",
+        page_order: str = "",
+        save_pdf: str = "sheet and book",
+        filename_prefix: str = _PREFIX,
+        columns: int = Grid.columns,
+        rows: int = Grid.rows,
+        picture_width: int = Grid.picture_width,
+        caption_size: float = Grid.caption_size,
+        font: str = DEFAULT_FONT,
+    ) -> io.NodeOutput:
+        if images is not None:
+            pages = (*pages, Take(to_pictures(images), frame_numbers, "frame_numbers"))
+        book = assemble(plan, pages, page_order)
+        captions = spell([page.captions for page in book], font_file(font), font_folders())
+        require_legible({page.number: text for page, text in zip(book, captions, strict=True)})
+        sheets = contact_sheets(book, captions, Grid(columns, rows, picture_width, caption_size))
+        prefix = filename_prefix.strip() or _PREFIX
+        layouts = {"sheet": iter(sheets), "book": book_pages(book, captions, caption_size)}
+        pdfs = {}
+        for kind in _PDFS[save_pdf]:
+            pdfs[kind] = as_pdf(list(layouts[kind]), Path(prefix).name)
+            comfy.model_management.throw_exception_if_processing_interrupted()
+        saved = _save(pdfs, prefix, sheets[0].size) if pdfs else []
+        result, report = to_images(sheets), _report(plan, book, saved)
+        shown = {**ui.PreviewImage(result, cls=cls).as_dict(), "files": saved, "text": [report]}
+        return io.NodeOutput(result, report, ui=shown)
+
+
+def _save(pdfs: Mapping[str, bytes], prefix: str, size: tuple[int, int]) -> list[ui.SavedResult]:
+    """ComfyUI refuses a prefix that leaves the output folder, and suggests the next number."""
+    output = folder_paths.get_output_directory()
+    folder, stem, first, subfolder, _ = folder_paths.get_save_image_path(prefix, output, *size)
+    saved = []
+    for kind, content in pdfs.items():
+        for number in count(first):
+            name = f"{stem}_{number:05}_{kind}.pdf"
+            try:
+                with Path(folder, name).open("xb") as file:
+                    file.write(content)
+            except FileExistsError:  # another server shares the folder
+                continue
+            saved.append(ui.SavedResult(name, subfolder, io.FolderType.output))
+            break
+    return saved
+
+
+def _report(plan: Plan, book: Sequence[Page], saved: Sequence[ui.SavedResult]) -> str:
+    lines = [f"{len(book)} of {len(plan.frames)} frames."]
+    absent = set(range(len(plan.frames))) - {page.number - 1 for page in book}
+    if absent:
+        lines.append(f"Left out: {frame_list(sorted(absent))}.")
+    lines += [f"Saved {Path(file.subfolder, file.filename).as_posix()}" for file in saved]
+    return "\n".join(lines)
