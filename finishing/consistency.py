@@ -28,9 +28,14 @@ class Score:
     colour: float | None = None  # also None in an outfit that no other frame has
 
     @property
+    def parts(self) -> dict[str, float]:
+        parts = {"shape": self.shape, "colour": self.colour}
+        return {name: part for name, part in parts.items() if part is not None}
+
+    @property
     def value(self) -> float | None:
         """The lower of shape and colour: either one makes a stranger."""
-        return min((part for part in (self.shape, self.colour) if part is not None), default=None)
+        return min(self.parts.values(), default=None)
 
     @property
     def remark(self) -> str:
@@ -79,14 +84,16 @@ def odd_ones(
     """The worst first: those `tolerance` under their character's usual score, or under `lowest`."""
     values = {score: value for score in scores if (value := score.value) is not None}
     odd = []
-    for score, value in values.items():
+    for score in values:
         own = [other for other in values if other.crop.name == score.crop.name]
         peers = [other for other in own if other.crop.outfit == score.crop.outfit]
         # One frame must stay for the others to follow. Of two, that is the earlier.
         if score is max(peers if len(peers) > 1 else own, key=lambda s: round(values[s], 5)):
             continue
-        usual = _better_half([values[peer] for peer in peers])
-        if value + _CROWDING_ALLOWANCE * score.crop.crowded < max(usual - tolerance, lowest):
+        # Part by part, since poses keep shape lower than colour and would hide a slip in it.
+        usual = {part: _better_half([peer.parts[part] for peer in peers]) for part in score.parts}
+        allowance = _CROWDING_ALLOWANCE * score.crop.crowded
+        if any(score.parts[p] + allowance < max(usual[p] - tolerance, lowest) for p in usual):
             odd.append(score)
     return sorted(odd, key=values.__getitem__)
 

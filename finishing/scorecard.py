@@ -60,8 +60,7 @@ def _figure(value: float | None) -> str:
 
 
 def _line(score: Score, is_odd: bool) -> str:
-    parts = {"shape": score.shape, "colour": score.colour}
-    notes = [f"{label} {value:.2f}" for label, value in parts.items() if value is not None]
+    notes = [f"{label} {value:.2f}" for label, value in score.parts.items()]
     details = ", ".join(filter(None, [*notes, score.remark]))
     verdict = " REDO" if is_odd else ""
     return f"  Frame {score.crop.frame + 1}: {_figure(score.value)} ({details}){verdict}"

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
-from typing import Protocol
 
 import comfy.model_management
 import comfy.utils
@@ -17,22 +16,13 @@ from ...finishing.consistency import LOWEST_SCORE, TOLERANCE, Score, odd_ones, s
 from ...finishing.pages import Take, assemble
 from ...planner.selection import frame_list
 from ...planner.story import Plan, StoryError
+from ..layout import Layout
 from ..sockets import CATEGORY, LayoutSocket
 from .fonts import font_folders
 from .pages import PagesSocket
 from .pictures import to_images, to_pictures
 
 _WORKING_BYTES = 256 * 2**20
-
-
-class Rendered(Protocol):
-    """What this node reads of a layout."""
-
-    @property
-    def plan(self) -> Plan: ...
-
-    @property
-    def frames(self) -> tuple[int, ...]: ...
 
 
 def _inputs() -> list[io.Input]:
@@ -92,7 +82,7 @@ class StoryBoothConsistencyScore(io.ComfyNode):
     def execute(
         cls,
         images: torch.Tensor,
-        layout: Rendered,
+        layout: Layout,
         pages: tuple[Take, ...] = (),
         tolerance: float = TOLERANCE,
         lowest_score: float = LOWEST_SCORE,

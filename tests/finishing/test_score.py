@@ -1,9 +1,9 @@
 """Runs the real DINOv2 on painted pictures whose looks are known."""
 
 import random
+import re
 from collections import Counter
 from dataclasses import replace
-from types import SimpleNamespace
 
 import comfy.model_management
 import folder_paths
@@ -12,12 +12,14 @@ import torch
 from PIL import Image
 
 from storybooth.bench.demo import sprites, world
+from storybooth.bench.graphs import Sampling, node, storyboard_graph
 from storybooth.finishing import dino
-from storybooth.finishing.consistency import odd_ones, score_crop, score_story
+from storybooth.finishing.consistency import Score, odd_ones, score_crop, score_story
 from storybooth.finishing.crops import cut_crops
 from storybooth.finishing.pages import Take
 from storybooth.nodes.finishing.pictures import to_images
 from storybooth.nodes.finishing.score import StoryBoothConsistencyScore
+from storybooth.nodes.layout import Layout
 from storybooth.planner.selection import select_frames
 from storybooth.planner.story import Appearance, Box, Character, Frame, Plan, StoryError
 
@@ -72,7 +74,7 @@ def run_node(folders, models, monkeypatch):
     monkeypatch.setattr(folder_paths, "models_dir", str(models))
 
     def run(plan, pictures, frames=None, **inputs):
-        layout = SimpleNamespace(plan=plan, frames=frames or tuple(pictures))
+        layout = Layout(plan, frames or tuple(pictures), (), 64, 64, None)
         images = to_images(list(pictures.values()))
         return StoryBoothConsistencyScore.execute(images, layout, **inputs).result
 
@@ -127,6 +129,13 @@ def test_one_frame_has_no_score_and_of_two_the_first_is_kept(judge):
     assert (alone.value, odd) == (None, [])
     assert judge(*GOOD[:2])[1] == []
     assert judge(GOOD[0], shot(4, look=BLUE))[1] == [2]
+
+
+def test_a_slip_of_colour_shows_even_where_shapes_vary_more():
+    crops = cut_crops(*story(*GOOD))
+    colours = (0.95, 0.95, 0.75, 0.95)
+    scores = [Score(crop, 0.7, 0.7, colour) for crop, colour in zip(crops, colours, strict=True)]
+    assert odd_ones(scores) == [scores[2]]
 
 
 def test_a_hidden_character_is_not_judged_and_a_sliver_is_no_crash(model):
@@ -186,6 +195,17 @@ def test_a_failed_download_says_where_the_files_go(run_node, folders, monkeypatc
     monkeypatch.setattr(folder_paths, "models_dir", str(folders / "blocked"))
     with pytest.raises(RuntimeError, match=r"model\.safetensors from .* into .*dinov2-small"):
         run_node(*story(*GOOD))
+
+
+def test_the_server_downloads_the_model_and_scores_a_drawn_story(server):
+    frames = "".join(f"Frame {n}: meadow\nPip (centre): sitting\n" for n in (1, 2, 3))
+    graph = storyboard_graph(f"Cast\nPip: a cat\n{frames}", None, Sampling(steps=2), "3, 1")
+    graph["score"] = node("StoryBoothConsistencyScore", images=["decode", 0], layout=["layout", 3])
+    outputs = server.run(graph)
+    (report,) = outputs["score"]["text"]
+    assert re.findall(r"Frame (\d): \d\.\d\d", report) == ["1", "3"]
+    assert len(server.images(outputs, "score")) == 1
+    assert (server.base_dir / "models/dinov2/dinov2-small/model.safetensors").is_file()
 
 
 @pytest.mark.long
