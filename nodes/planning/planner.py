@@ -1,10 +1,12 @@
 """Story Planner."""
 
 import logging
-from typing import Any
 
+import comfy.model_management
+import comfy.utils
 from comfy_api.latest import io
 
+from ...planner.llm.chat import Llm
 from ...planner.plan import plan_story
 from ...planner.script import write_script
 from ...planner.story import MAX_FRAMES
@@ -52,9 +54,16 @@ class StoryBoothPlanner(io.ComfyNode):
 
     @classmethod
     def execute(
-        cls, story: str, frame_count: int, style: str, seed: int, llm: Any = None
+        cls, story: str, frame_count: int, style: str, seed: int, llm: Llm | None = None
     ) -> io.NodeOutput:
-        reading = plan_story(story, frame_count, style)
+        bar = comfy.utils.ProgressBar(1)
+
+        def progress(done: int, total: int) -> None:
+            comfy.model_management.throw_exception_if_processing_interrupted()
+            if (done, total) != (bar.current, bar.total):
+                bar.update_absolute(done, total)
+
+        reading = plan_story(story, frame_count, style, seed, llm, progress)
         for note in reading.notes:
             logging.warning("Story Planner: %s", note)
         script = write_script(reading.plan)

@@ -1,0 +1,1 @@
+"""How well prose is planned."""

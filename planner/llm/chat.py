@@ -1,0 +1,65 @@
+"""What the planner asks of a language model, wherever it runs."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from ..story import StoryError
+
+Schema = dict[str, Any]
+# Called often with (done, total). It raises when the artist cancels, so nothing may catch that.
+Progress = Callable[[int, int], None]
+
+
+class LlmError(StoryError):
+    """The model could not be reached, or gave nothing that can be used."""
+
+
+@dataclass(frozen=True)
+class Question:
+    stage: str  # questions of one stage begin with the same words
+    messages: tuple[tuple[str, str], ...]  # role and text
+    schema: Schema
+    seed: int = 0
+    temperature: float = 0.0
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    cut_off: bool = False
+
+
+Chat = Callable[[Question, Callable[[], None]], Reply]  # the callback polls for Cancel
+
+
+class Llm(Protocol):
+    """What an LLM node outputs: a way to reach a model, holding no weights and no key."""
+
+    @property
+    def numeric_boxes(self) -> bool: ...
+
+    def open(self, progress: Progress) -> AbstractContextManager[Chat]: ...
+
+
+def record(**properties: Schema) -> Schema:
+    """Inline and closed, with every key required: the form that all servers accept."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def words(longest: int) -> Schema:
+    return {"type": "string", "minLength": 2, "maxLength": longest}
+
+
+def choice(*options: str) -> Schema:
+    return {"type": "string", "enum": list(options)}
+
+
+def listing(items: Schema, fewest: int, most: int) -> Schema:
+    return {"type": "array", "items": items, "minItems": fewest, "maxItems": most}

@@ -1,0 +1,130 @@
+"""Finds, downloads and loads a model for transformers: safetensors only, and no remote code."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from .background import run_polling
+from .chat import Chat, LlmError, Progress
+
+# Instruct models under the Apache 2.0 licence, with their download in MB. The first is the default.
+DOWNLOADS = (
+    ("Qwen/Qwen3-4B-Instruct-2507", 8060),
+    ("Qwen/Qwen3-1.7B", 4080),
+    ("HuggingFaceTB/SmolLM2-1.7B-Instruct", 3430),
+    ("HuggingFaceTB/SmolLM2-360M-Instruct", 727),
+    ("HuggingFaceTB/SmolLM2-135M-Instruct", 273),
+)
+_FILES = ("*.safetensors", "*.json", "*.jinja", "merges.txt", "LICENSE")
+
+
+def installed_models(roots: Sequence[Path]) -> dict[str, Path]:
+    """Model folders by name, one or two levels below a root. The first root wins."""
+    found: dict[str, Path] = {}
+    for root in roots:
+        for config in sorted([*root.glob("*/config.json"), *root.glob("*/*/config.json")]):
+            folder = config.parent
+            if any(folder.glob("*.safetensors")) and folder.suffix != ".partial":
+                found.setdefault(folder.relative_to(root).as_posix(), folder)
+    return found
+
+
+def model_folder(name: str, roots: Sequence[Path], progress: Progress) -> Path:
+    """The folder of an installed model, or of a listed one after downloading it."""
+    installed = installed_models(roots)
+    if name in installed:
+        return installed[name]
+    if name not in dict(DOWNLOADS):
+        raise LlmError(
+            f"There is no model {name}. Put its folder, with config.json and .safetensors files, "
+            f"in {roots[0]}, or choose another."
+        )
+    return installed.get(name.split("/")[1]) or _download(name, roots[0] / name, progress)
+
+
+def _download(name: str, folder: Path, progress: Progress) -> Path:
+    from huggingface_hub import snapshot_download
+
+    partial = folder.with_name(f"{folder.name}.partial")  # so that half a model is never listed
+    total = dict(DOWNLOADS)[name]
+
+    def fetch(abandoned: threading.Event) -> None:
+        try:
+            snapshot_download(
+                name,
+                local_dir=partial,
+                allow_patterns=list(_FILES),
+                ignore_patterns=["*/*"],
+                tqdm_class=_stoppable_bar(abandoned),
+            )
+            if not any(partial.glob("*.safetensors")):  # offline, the hub returns what it has
+                raise OSError("no weights arrived")
+            partial.rename(folder)
+        except Exception as error:  # the hub raises those of whichever HTTP library it uses
+            raise LlmError(
+                f"{name} could not be downloaded ({error}). Check the connection and the free "
+                f"disk space, or put its files in {folder} yourself."
+            ) from error
+
+    run_polling(fetch, lambda: progress(min(total, _size(partial) // 10**6), total))
+    return folder
+
+
+def _stoppable_bar(abandoned: threading.Event) -> Any:
+    """The progress bar is the one hook that the hub calls during a transfer."""
+    from tqdm.auto import tqdm
+
+    class Bar(tqdm):  # type: ignore[misc]
+        def update(self, n: float | None = 1) -> Any:
+            if abandoned.is_set():
+                raise InterruptedError("cancelled")
+            return super().update(n)
+
+    return Bar
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        with suppress(OSError):  # finished files are renamed meanwhile
+            total += path.stat().st_size
+    return total
+
+
+def weight_bytes(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.glob("*.safetensors"))
+
+
+@contextmanager
+def loaded(folder: Path, device: Any = "cpu", dtype: str = "bfloat16") -> Iterator[Chat]:
+    """The model in `folder`, whose memory is free again on leaving, however that happens."""
+    import torch
+    import transformers
+
+    from .decoding import Decoder
+
+    safely: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+    version = tuple(int(part) for part in transformers.__version__.split(".")[:2])
+    precision = {"dtype" if version >= (4, 56) else "torch_dtype": getattr(torch, dtype)}
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **safely)
+        if not tokenizer.chat_template:
+            raise ValueError("it has no chat template, so it is not an instruct model")
+        model: Any = transformers.AutoModelForCausalLM.from_pretrained(
+            folder, use_safetensors=True, **safely, **precision
+        )
+        decoder = Decoder(model, tokenizer)
+    except ImportError as error:
+        raise LlmError(f"{error}. Install StoryBooth's requirements.txt.") from error
+    except Exception as error:  # each file format has its own error for a damaged file
+        raise LlmError(
+            f"The model in {folder} cannot be used: {error}. It must be a whole instruct model "
+            "in safetensors files that needs no code of its own."
+        ) from error
+    try:
+        model.to(device)
+        yield decoder
+    finally:
+        decoder.close()
