@@ -1,0 +1,1 @@
+"""Writes the templates in workflows/ from the nodes' own schemas, so the two cannot drift apart."""

@@ -1,0 +1,62 @@
+"""A template, described by what is wired to what."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Wire:
+    node: str
+    output: str
+
+
+@dataclass(frozen=True)
+class Download:
+    directory: str
+    url: str
+
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class Node:
+    key: str
+    kind: str
+    inputs: Mapping[str, Any] = field(default_factory=dict)  # a Wire, a Download or a value
+    title: str = ""
+    height: int = 0  # 0: just enough for its sockets and widgets
+
+
+@dataclass(frozen=True)
+class Column:
+    width: int
+    nodes: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Group:
+    title: str
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Template:
+    name: str
+    label: str  # on the thumbnail
+    script: str  # whose layout the thumbnail shows
+    groups: tuple[Group, ...]
+
+
+def node(key: str, kind: str, title: str = "", tall: int = 0, /, **inputs: Any) -> Node:
+    return Node(key, kind, inputs, title, tall)
+
+
+def column(width: int, *nodes: Node) -> Column:
+    return Column(width, nodes)
+
+
+def group(title: str, *columns: Column) -> Group:
+    return Group(title, columns)

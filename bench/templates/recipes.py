@@ -1,0 +1,205 @@
+"""The six templates."""
+
+from dataclasses import replace
+from typing import Any
+
+from . import texts
+from .canvas import NOTE
+from .parts import Download, Group, Node, Template, Wire, column, group, node
+
+_HUB = "https://huggingface.co"
+SDXL = Download(
+    "checkpoints",
+    f"{_HUB}/stabilityai/stable-diffusion-xl-base-1.0/resolve/main/sd_xl_base_1.0.safetensors",
+)
+SD15 = Download(
+    "checkpoints",
+    f"{_HUB}/Comfy-Org/stable-diffusion-v1-5-archive/resolve/main/"
+    "v1-5-pruned-emaonly-fp16.safetensors",
+)
+OPENPOSE = Download(
+    "controlnet",
+    f"{_HUB}/comfyanonymous/ControlNet-v1-1_fp16_safetensors/resolve/main/"
+    "control_v11p_sd15_openpose_fp16.safetensors",
+)
+_DRAFT = "storybooth/draft_%year%-%month%-%day%_%hour%%minute%%second%/page"
+_PLAN, _LAYOUT = Wire("planner", "plan"), Wire("layout", "layout")
+_CLIP, _VAE = Wire("checkpoint", "CLIP"), Wire("checkpoint", "VAE")
+_PICTURES = Wire("decode", "IMAGE")
+
+
+def _story(note: str, story: str, models: list[Download], *beside: Node, **planner: Any) -> Group:
+    links = "".join(f"\n[{m.name}]({m.url}) goes in *models/{m.directory}*.\n" for m in models)
+    return group(
+        "Story",
+        column(
+            300,
+            node("note", NOTE, "How to use this", 420, text=note + links),
+            *beside,
+        ),
+        column(500, node("planner", "StoryBoothPlanner", "", 1150, story=story, **planner)),
+    )
+
+
+def _stage(checkpoint: Download, side: int, **more: Any) -> Group:
+    inputs = {"model": Wire("checkpoint", "MODEL"), "clip": _CLIP, "plan": _PLAN, **more}
+    text = "text, watermark, blurry, deformed"
+    nodes = (
+        node("checkpoint", "CheckpointLoaderSimple", ckpt_name=checkpoint),
+        node("layout", "StoryBoothRegionalLayout", **inputs, width=side, height=side),
+        node("negative", "CLIPTextEncode", "Negative prompt", 140, clip=_CLIP, text=text),
+    )
+    return group("Model and size", column(300, *nodes))
+
+
+def _patches(layout: Wire = _LAYOUT) -> tuple[Node, Node]:
+    return (
+        node("bound", "StoryBoothBoundedAttention", model=Wire("layout", "model"), layout=layout),
+        node("merge", "StoryBoothTokenMerge", model=Wire("bound", "model"), layout=layout),
+    )
+
+
+def _sampler(key: str = "sampler", title: str = "", **changes: Any) -> Node:
+    inputs = {
+        "model": Wire("merge", "model"),
+        "positive": Wire("layout", "positive"),
+        "negative": Wire("negative", "CONDITIONING"),
+        "latent_image": Wire("layout", "latent"),
+        "seed": 1,
+        "steps": 25,
+        "cfg": 6.0,
+        "sampler_name": "euler",  # adds no noise of its own, so a page can be drawn again alone
+        "scheduler": "normal",
+    }
+    return node(key, "KSampler", title, **inputs | changes)
+
+
+def _decode(sampler: str = "sampler") -> Node:
+    return node("decode", "VAEDecode", samples=Wire(sampler, "LATENT"), vae=_VAE)
+
+
+def _draw(layout: Wire = _LAYOUT) -> Group:
+    return group("Draw", column(320, *_patches(layout)), column(270, _sampler(), _decode()))
+
+
+def _finish(prefix: str = _DRAFT, *before: Node, **sheet: Any) -> Group:
+    save = node("save", "SaveImage", "Pages", 440, images=_PICTURES, filename_prefix=prefix)
+    sheet |= {"plan": _PLAN, "images": _PICTURES, "filename_prefix": "storybooth/storyboard"}
+    export = node("sheet", "StoryBoothSheet", "", 680, **sheet)
+    if before:
+        return group("Save", column(420, save, *before), column(420, export))
+    return group("Save", column(420, replace(save, height=350), export))
+
+
+def _from_script(name: str, label: str, model: Download, side: int) -> Template:
+    story = _story(texts.SCRIPT_NOTE, texts.SCRIPT, [model])
+    return Template(name, label, texts.SCRIPT, (story, _stage(model, side), _draw(), _finish()))
+
+
+def _from_prose() -> Template:
+    story = _story(
+        texts.PROSE_NOTE,
+        texts.PROSE,
+        [SDXL],
+        node("local", "StoryBoothLocalLLM"),
+        node("server", "StoryBoothServerLLM"),
+        frame_count=4,
+        style="watercolour picture-book illustration",
+        llm=Wire("local", "llm"),
+    )
+    groups = story, _stage(SDXL, 1024), _draw(), _finish()
+    return Template("storybooth_prose_with_llm", "Prose, with an LLM", texts.SCRIPT, groups)
+
+
+def _approved(key: str, frame: int, layout: Wire) -> tuple[Node, Node]:
+    picture = node(f"{key} file", "LoadImage", "Approved page", 300, image=f"page_{frame:05}_.png")
+    inputs = {"layout": layout, "vae": _VAE, "images": Wire(picture.key, "IMAGE")}
+    return picture, node(key, "StoryBoothReferenceFrames", **inputs, frame_numbers=str(frame))
+
+
+def _redo() -> Template:
+    chosen = Wire("chosen", "STRING")
+    which = node("chosen", "PrimitiveString", "Frames to draw", value="3")
+    approved = *_approved("first", 1, _LAYOUT), *_approved("second", 2, Wire("first", "layout"))
+    files = "1-4: storybooth/draft_*"
+    book = node("book", "StoryBoothLoadPages", "", 180, files=files)
+    groups = (
+        _story(texts.REDO_NOTE, texts.SCRIPT, [SDXL], which),
+        _stage(SDXL, 1024, only_frames=chosen),
+        group("Approved pages", column(300, *approved)),
+        _draw(Wire("second", "layout")),
+        _finish("storybooth/redo", book, pages=Wire("book", "pages"), frame_numbers=chosen),
+    )
+    return Template("storybooth_redo_page", "Redo or add a page", texts.SCRIPT, groups)
+
+
+def _own_drawing() -> Template:
+    picture = node("drawing", "LoadImage", "Your drawing", 380, image="my_character.png")
+    reference = node(
+        "reference",
+        "StoryBoothCharacterReference",
+        layout=_LAYOUT,
+        vae=_VAE,
+        image=Wire("drawing", "IMAGE"),
+        mask=Wire("drawing", "MASK"),
+        character="Pip",
+    )
+    groups = (
+        _story(texts.DRAWING_NOTE, texts.SCRIPT, [SDXL]),
+        _stage(SDXL, 1024),
+        group("Your character", column(300, picture, reference)),
+        _draw(Wire("reference", "layout")),
+        _finish(),
+    )
+    return Template("storybooth_own_drawing", "Your own drawing", texts.SCRIPT, groups)
+
+
+def _poses() -> Group:
+    files = [
+        node(f"pose {n}", "LoadImage", f"Pose for frame {n}", 300, image=f"pose_{n}.png")
+        for n in (1, 2)
+    ]
+    batch = {f"images.image{i}": Wire(file.key, "IMAGE") for i, file in enumerate(files)}
+    batched = node("poses", "BatchImagesNode", **batch)
+    net = node("net", "ControlNetLoader", control_net_name=OPENPOSE)
+    return group("Poses", column(300, *files, batched, net))
+
+
+def _posed() -> Template:
+    control = node(
+        "control",
+        "ControlNetApplyAdvanced",
+        positive=Wire("layout", "positive"),
+        negative=Wire("negative", "CONDITIONING"),
+        control_net=Wire("net", "CONTROL_NET"),
+        image=Wire("poses", "IMAGE"),
+        strength=0.8,
+    )
+    prompts = {side: Wire("control", side) for side in ("positive", "negative")}
+    small, large = Wire("sampler", "LATENT"), Wire("upscale", "LATENT")
+    upscale = node("upscale", "LatentUpscaleBy", samples=small, upscale_method="bislerp")
+    again = _sampler("hires", "KSampler (hires)", **prompts, latent_image=large, denoise=0.5)
+    groups = (
+        _story(texts.POSE_NOTE, texts.POSED_SCRIPT, [SD15, OPENPOSE]),
+        _stage(SD15, 512),
+        _poses(),
+        group(
+            "Draw",
+            column(320, *_patches()),
+            column(280, control, _sampler(**prompts)),
+        ),
+        group("Hires pass", column(280, upscale, again, _decode("hires"))),
+        _finish(),
+    )
+    return Template("storybooth_pose_and_hires", "Poses, then hires", texts.POSED_SCRIPT, groups)
+
+
+def templates() -> list[Template]:
+    return [
+        _from_script("storybooth_sdxl", "SDXL, from a script", SDXL, 1024),
+        _from_script("storybooth_sd15", "SD1.5, from a script", SD15, 512),
+        _from_prose(),
+        _redo(),
+        _own_drawing(),
+        _posed(),
+    ]

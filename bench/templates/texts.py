@@ -1,0 +1,104 @@
+"""The templates' stories and notes."""
+
+SCRIPT = """Style: watercolour picture-book illustration
+
+Cast
+Pip: a small hedgehog with a red scarf
+Mabel: a white duck in a straw hat
+Otto: an old badger in a green coat
+
+Frame 1: a misty pond at dawn
+Pip (left): waving from the bank
+Mabel (right): rowing a boat
+Caption: Pip had never seen a boat.
+
+Frame 2: a wooden jetty in the sun
+Otto (left, large): holding a rope
+Pip (right, small): looking up
+Caption: "Hop in," said Otto.
+
+Frame 3: a boat among water lilies
+Mabel (0.04, 0.3, 0.33, 0.85): rowing
+Pip (0.36, 0.45, 0.6, 0.85): pointing
+Otto (0.63, 0.2, 0.97, 0.85): fishing
+Caption: They rowed all day.
+
+Frame 4: a burrow lit by a candle
+Pip (centre, large): yawning
+Caption: That night, Pip dreamed of the sea.
+"""
+
+# Pose models know human bodies only.
+POSED_SCRIPT = """Style: storyboard sketch, ink and grey wash
+
+Cast
+Ines: a young woman with short black hair in a yellow raincoat
+Tomas: an old man with a white beard in a blue jumper
+
+Frame 1: a harbour in the rain
+Ines (left): running
+Tomas (right): waving
+Caption: The last ferry was leaving.
+
+Frame 2: the deck of a ferry
+Tomas (left, large): pointing at the sea
+Ines (0.62, 0.25, 0.96, 0.95): leaning on the rail
+Caption: "There," he said. "The island."
+"""
+
+PROSE = """Pip, a small hedgehog with a red scarf, woke early and walked to the misty pond. \
+Mabel, a white duck in a straw hat, was rowing a boat across the water. \
+Pip and Mabel ate a picnic under a willow tree. \
+That night Pip fell asleep in his burrow.
+"""
+
+SCRIPT_NOTE = """1. **Write** a cast and its frames in Story Planner.
+2. **Drag** the boxes under the text. The script changes to match.
+3. Press **Run**.
+
+Each draft gets its own folder in *output/storybooth*, with the pages numbered by frame. \
+The PDFs are saved beside the folders.
+
+The sampler's seed is fixed. Change it for another take.
+
+To change one page and keep the rest, open the template **storybooth_redo_page**.
+"""
+
+PROSE_NOTE = """1. **Write** or paste a story, and set **frame_count**.
+2. Choose the **LLM**. Local LLM downloads its model on first use; the default is 8 GB. \
+For Ollama, LM Studio or llama.cpp, wire Server LLM to the planner instead.
+3. Press **Plan now** on the planner to see the frames before anything is drawn.
+4. Press **Edit as script** to change a word or drag a box.
+5. Press **Run**.
+"""
+
+REDO_NOTE = """Draft the book with **storybooth_sdxl** first.
+
+1. **Paste** its script here. Reword a frame, or add one at the end.
+2. Type that frame's number in **Frames to draw**.
+3. Drop **approved pages** on the Load Image nodes, and type which frames they are. \
+Between them they should show everyone in the new page.
+4. In **Load Pages**, give the draft's frames and folder: *1-12: storybooth/draft_2030-05-17_093000*
+5. Press **Run**. Change the sampler's seed for another take.
+
+To keep a take while you redo the next page, add its line to Load Pages: \
+*7: storybooth/redo\\_00002\\_.png*
+"""
+
+DRAWING_NOTE = """1. Drop **your drawing** on Load Image: one character, \
+on plain or transparent paper. If it has scenery, paint over the character in the mask editor.
+2. Type their name from the cast in **Character Reference**.
+3. Describe them in the script as you drew them, and press **Run**.
+
+For another character, copy both nodes and chain the second Character Reference after the first.
+"""
+
+POSE_NOTE = """1. Drop one **OpenPose skeleton picture** for each frame \
+on the Load Image nodes, in order. For more frames, wire more into Batch Images. \
+A single picture serves every frame.
+2. **Drag** each character's box over their skeleton.
+3. Press **Run**.
+
+The second sampler redraws the pages 1.5 times as large, with the same boxes. \
+Raise its **denoise** for more new detail.
+"""

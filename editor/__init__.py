@@ -1,0 +1,1 @@
+"""The layout editor's side in Python: what it shows of a script, and how it changes the text."""

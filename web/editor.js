@@ -1,0 +1,161 @@
+// Keeps the panel and the story's text in step. The text is the only state: the server reads it
+// and rewrites it, and nothing here looks inside it.
+
+import { Panel } from "./panel.js";
+import { ask } from "./planner.js";
+
+const TYPING_PAUSE = 200;
+const NO_FRAMES = { frames: [], cast: [] };
+// Undo rebuilds every node. This keeps the artist's place in a long story.
+const scrolledTo = new Map();
+
+const counted = ({ frames }) => `${frames.length} frame${frames.length === 1 ? "" : "s"}`;
+
+export class Editor {
+  constructor(planner) {
+    this.planner = planner;
+    this.panel = new Panel({
+      edit: (change) => this.edit(change),
+      showLine: (number) => planner.showLine(number),
+      setColumns: (count) => this.setColumns(count),
+    });
+    this.root = this.panel.root;
+    this.work = Promise.resolve();
+    this.waiting = [];
+    this.root.addEventListener("wheel", (event) => this.turnWheel(event), { passive: false });
+    this.panel.scroller.onscroll = ({ target }) => {
+      if (planner.isInGraph && target.clientHeight) scrolledTo.set(planner.key, target.scrollTop);
+    };
+    new ResizeObserver(() => this.restoreScroll()).observe(this.panel.frames);
+  }
+
+  settled() {
+    return this.work;
+  }
+
+  // One request at a time, each on the text that the one before it left.
+  enqueue(task) {
+    this.work = this.work
+      .then(() => this.planner.isInGraph && task())
+      .catch((fault) => this.showFault(fault));
+  }
+
+  refreshSoon() {
+    clearTimeout(this.timer);
+    const pause = this.shown === undefined ? 0 : TYPING_PAUSE;
+    this.timer = setTimeout(() => this.enqueue(() => this.refresh()), pause);
+  }
+
+  get subject() {
+    return JSON.stringify([this.planner.question, this.planner.lastRun]);
+  }
+
+  async refresh() {
+    const { planner, subject } = this;
+    this.panel.arrange(planner.shape, planner.columns);
+    if (subject === this.shown) return;
+    const { question, lastRun } = planner;
+    const view = question.story === undefined ? { needs_llm: true } : await ask("read", question);
+    if (view.needs_llm) await this.showPlanned(lastRun);
+    else if (view.error) this.panel.show({ mode: "faulty", status: "Mend this to go on", ...view });
+    else this.showScript(view, question.story);
+    this.shown = subject;
+  }
+
+  showScript(view, story, extras = {}) {
+    this.current = { view, story };
+    const status = `${counted(view)}. Drag a box or its edges.`;
+    this.panel.show({ mode: "script", status, view, notes: view.notes, ...extras });
+  }
+
+  async showPlanned(run) {
+    const plan = ["Plan now", "Plans the story, and draws nothing", () => this.planNow()];
+    const view = run && (await ask("read", { story: run.script, frame_count: 0, has_llm: false }));
+    if (!view?.frames) {
+      const status = "The frames appear once the story is planned.";
+      this.panel.show({ mode: "planned", status, view: NO_FRAMES, buttons: [plan] });
+      return;
+    }
+    this.panel.show({
+      mode: "planned",
+      status: `Last run: ${counted(view)}`,
+      view,
+      notes: run.notes.map((text) => ({ text })),
+      buttons: [plan, this.offer(run.script)],
+    });
+  }
+
+  offer(script) {
+    const story = this.planner.story;
+    const title = "Puts the plan in the text box. What you typed is kept in a note.";
+    const adopt = () => {
+      if (this.planner.story === story) this.planner.adopt(script);
+      this.root.focus({ preventScroll: true });
+    };
+    return ["Edit as script", title, adopt];
+  }
+
+  planNow() {
+    this.panel.status.textContent = "Planning…";
+    this.shown = null;
+    this.planner.planNow().catch((fault) => this.showFault(fault));
+  }
+
+  edit(change) {
+    const last = this.waiting.at(-1);
+    const same = (key) => last[key] === change[key];
+    this.panel.cards[change.frame].invalidate();
+    if (last && change.do === "place" && ["do", "frame", "name"].every(same)) {
+      Object.assign(last, change); // a held arrow key outruns the server
+      return;
+    }
+    this.waiting.push(change);
+    this.enqueue(() => this.waiting.length > 0 && this.send(this.waiting.shift()));
+  }
+
+  async send(change) {
+    const { view, story } = this.current;
+    const reply = this.planner.story === story && (await ask("edit", { ...change, story }));
+    if (!this.planner.isInGraph) return;
+    if (this.planner.story !== story) {
+      // The text was typed in meanwhile, and the change may no longer mean the same frame.
+      this.waiting.length = 0;
+      this.shown = null;
+      await this.refresh();
+    } else if (reply.refused) {
+      const buttons = reply.script ? [this.offer(reply.script)] : [];
+      this.showScript(view, story, { error: reply.refused, buttons });
+    } else {
+      this.planner.write(reply.story);
+      this.current = reply;
+      if (this.waiting.length === 0) this.showScript(reply.view, reply.story);
+      this.shown = this.subject;
+    }
+  }
+
+  showFault(fault) {
+    this.shown = null;
+    const retry = ["Try again", "Asks ComfyUI again", () => this.refreshSoon()];
+    const error = { text: `ComfyUI did not answer as expected: ${fault.message ?? fault}` };
+    this.panel.show({ mode: "faulty", status: "The text is unchanged.", error, buttons: [retry] });
+  }
+
+  setColumns(count) {
+    this.planner.columns = count;
+    this.panel.arrange(this.planner.shape, count);
+  }
+
+  restoreScroll() {
+    if (this.planner.isInGraph) this.panel.scroller.scrollTop = scrolledTo.get(this.planner.key) ?? 0;
+  }
+
+  // The wheel scrolls the frames if they overflow, and otherwise zooms as it does elsewhere.
+  turnWheel(event) {
+    const list = event.target.closest(".sb-scroller, .sb-messages");
+    event.stopPropagation();
+    if (event.ctrlKey || event.metaKey || !list || list.scrollHeight <= list.clientHeight) {
+      event.preventDefault();
+      this.planner.zoomCanvas(event);
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// Puts the layout editor on every Story Planner node.
+
+import { app } from "../../scripts/app.js";
+import { api } from "../../scripts/api.js";
+import { element } from "./dom.js";
+import { Editor } from "./editor.js";
+import { PLANNER, PlannerNode } from "./planner.js";
+
+const MIN_HEIGHT = 260;
+const NEW_NODE_SIZE = [520, 760];
+const editors = new WeakMap();
+
+function after(object, method, action) {
+  const original = object[method];
+  object[method] = function (...values) {
+    const result = original?.apply(this, values);
+    action();
+    return result;
+  };
+}
+
+function attachEditor(node) {
+  const editor = new Editor(new PlannerNode(node));
+  editors.set(node, editor);
+  const widget = node.addDOMWidget("layout_editor", "storybooth_editor", editor.root, {
+    serialize: false, // keeps it out of the API graph
+    hideInPanel: true,
+    hideOnZoom: false,
+    getMinHeight: () => MIN_HEIGHT,
+  });
+  widget.serialize = false; // and out of the saved workflow
+  node.setSize(NEW_NODE_SIZE);
+
+  const refresh = () => editor.refreshSoon();
+  const story = node.widgets.find(({ name }) => name === "story");
+  after(story, "callback", refresh);
+  for (const event of ["onAdded", "onConfigure", "onConnectionsChange", "onExecuted"]) {
+    after(node, event, refresh);
+  }
+  // A run that is started straight after a drag waits for the drag's text.
+  story.serializeValue = () => editor.settled().then(() => story.value);
+}
+
+app.registerExtension({
+  name: "StoryBooth.LayoutEditor",
+  init() {
+    const href = new URL("editor.css", import.meta.url).href;
+    document.head.append(element("link", { rel: "stylesheet", href }));
+    // The editor also follows other nodes: the picture's size, the LLM, a wired-in story.
+    api.addEventListener("graphChanged", () => {
+      for (const node of app.canvas.graph?.nodes ?? []) editors.get(node)?.refreshSoon();
+    });
+  },
+  nodeCreated(node) {
+    if (node.comfyClass === PLANNER) attachEditor(node);
+  },
+});
