@@ -14,8 +14,10 @@ from .crops import Crop, cut_crops
 
 TOLERANCE = 0.1
 LOWEST_SCORE = 0.5
+_SPREAD = {"shape": 1, "colour": 2}  # in tolerances; scenery at the outline moves colour more
 _TOO_HIDDEN = 0.7
-_CROWDING_ALLOWANCE = 0.3  # a box shared with others scores lower through no fault of the frame
+# A box shared with others scores lower through no fault of the frame, above all in outline.
+_CROWDING = {"shape": 0.5, "colour": 0.3}
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,8 @@ def odd_ones(
             continue
         # Part by part, since poses keep shape lower than colour and would hide a slip in it.
         usual = {part: _better_half([peer.parts[part] for peer in peers]) for part in score.parts}
-        allowance = _CROWDING_ALLOWANCE * score.crop.crowded
-        if any(score.parts[p] + allowance < max(usual[p] - tolerance, lowest) for p in usual):
+        limits = {part: max(usual[part] - tolerance * _SPREAD[part], lowest) for part in usual}
+        if any(score.parts[p] + _CROWDING[p] * score.crop.crowded < limits[p] for p in limits):
             odd.append(score)
     return sorted(odd, key=values.__getitem__)
 

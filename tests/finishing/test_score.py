@@ -133,7 +133,7 @@ def test_one_frame_has_no_score_and_of_two_the_first_is_kept(judge):
 
 def test_a_slip_of_colour_shows_even_where_shapes_vary_more():
     crops = cut_crops(*story(*GOOD))
-    colours = (0.95, 0.95, 0.75, 0.95)
+    colours = (0.95, 0.95, 0.72, 0.95)
     scores = [Score(crop, 0.7, 0.7, colour) for crop, colour in zip(crops, colours, strict=True)]
     assert odd_ones(scores) == [scores[2]]
 
