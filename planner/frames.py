@@ -3,14 +3,15 @@
 import re
 from dataclasses import dataclass
 
+from .blocks import Block, is_chatter
 from .cast import is_name
 from .draft import AppearanceSource, FrameDraft, Role
 from .labels import SEPARATOR, read_label, split_at_separator
 from .lines import Line, excerpt, plain_marks, tidy
 from .names import Names
-from .outline import Block, is_chatter
 from .places import Place, read_place
 from .sentences import read_sentence, setting_in
+from .story import StoryError
 
 
 @dataclass
@@ -107,6 +108,8 @@ class FrameReader:
             return False
         rest = line.text[mention.end :]
         placed = re.match(r" ?,? ?(?:\(([^()]*)\)|\[([-\d.,;% ]+)\])", plain_marks(rest))
+        if not placed and re.match(r" ?\([^)]*$", plain_marks(rest)):
+            raise StoryError(f"close the parenthesis after {mention.name}.", line.number)
         rest = rest[placed.end() :] if placed else rest
         outfit, action = "", rest.strip()
         if dressed := re.match(r"(?i),? ?as ", rest):
@@ -139,8 +142,7 @@ class FrameReader:
             draft.scene.append(self.names.untag(tidy(text)))
             return
         sentence = read_sentence(tidy(line.text), self.names)
-        if not sentence.actions:
-            self._check_spelling(line)
+        self._check_spelling(line)
         draft.scene.append(sentence.scene)
         for name, action in sentence.actions.items():
             draft.add(name, Role(AppearanceSource(line.number, False), action=action))
@@ -168,7 +170,7 @@ class FrameReader:
                 self.names.require(typed, line.number)
 
     def _check_speaker(self, line: Line) -> None:
-        """ "Mable (left): rowing" is a character's line, whoever Mable is."""
+        """A line like "Mable (left): rowing" is a character's, whoever Mable is."""
         marks = plain_marks(line.text)
         match = re.match(rf"([^():]{{1,60}}?) ?(\([^()]*\))?(?: as [^:]+)?({SEPARATOR}|$)", marks)
         if not match or not is_name(match[1]) or self.names.find(match[1]):
@@ -179,11 +181,17 @@ class FrameReader:
             self.names.require(typed, line.number)
 
     def _check_spelling(self, line: Line) -> None:
-        """ "Mable rows" would otherwise become an empty landscape."""
-        word = re.match(r"\w{3,30}(?= )", line.text)
-        if word and word[0].istitle() and (close := self.names.closest(word[0], 0.8)):
-            if len(close) >= len(word[0]) - 1 and not self.names.find(line.text):
-                self.names.require(word[0], line.number)
+        """A sentence like "Mable rows" would otherwise lose Mabel, and draw the word."""
+        subject = re.match(r"(\w{4,30}) \w+(?:s|ed|ing)\b", line.text)
+        if not subject or not subject[1].istitle() or self.names.leading(line.text):
+            return
+        close = self.names.closest(subject[1], 0.8)
+        if close and not setting_in(f"the {subject[1]}", self.names):
+            raise StoryError(
+                f"{subject[1]} is not in the cast. Did you mean {close}? If this line describes "
+                'the scene, put "Setting:" before it.',
+                line.number,
+            )
 
 
 def _is_speech(text: str) -> bool:

@@ -81,7 +81,10 @@ def split_lines(text: str) -> list[Line]:
     lines: list[Line] = []
     gap = rule = False
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
-        typed = one_line(re.sub(r"(?<=[^\s:：])\t+(?=\S)", ": ", raw, count=_is_row(raw)))
+        cells = re.fullmatch(
+            r"(\w[^\t:：]{0,60}(?<=[\w)]))\t+([^\t:：]+)\t*", raw
+        )  # a spreadsheet's
+        typed = one_line(f"{cells[1]}: {cells[2]}" if cells else raw)
         if re.fullmatch(r"(```|~~~)[\w -]*|[-=*_~|:—– ]{3,}", typed):
             rule = True
             continue
@@ -94,11 +97,6 @@ def split_lines(text: str) -> list[Line]:
         if len(lines) > MAX_LINES:
             raise StoryError(f"a story can have {MAX_LINES:,} lines. Split it up.", number)
     return lines
-
-
-def _is_row(raw: str) -> int:
-    """1 for two cells pasted from a spreadsheet; otherwise a count that replaces nothing."""
-    return 1 if re.match(r"[^\t:：(]{1,60}\t+[^\t:：]+$", raw) and raw.count(" ") > 1 else -1
 
 
 def _undecorated(typed: str) -> tuple[str, bool]:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .blocks import Block
 from .cast import make_cast
 from .json_script import find_json
 from .labels import read_label
@@ -9,7 +10,7 @@ from .lines import one_line, unshield
 from .llm.beats import Beat, sentences_of
 from .llm.chat import Llm, Progress
 from .llm.prose import Prose, check_length, plan_prose
-from .outline import Block, read_outline
+from .outline import read_outline
 from .script import Reading, read_script
 from .story import MAX_FRAMES, StoryError
 

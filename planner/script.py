@@ -1,12 +1,13 @@
 """The script: a plan's one text form. docs/script.md describes what is read."""
 
+from .blocks import Outline
 from .cast import make_cast
 from .draft import AppearanceSource, FrameSource, Reading, finish
 from .frames import FrameReader
 from .json_script import find_json, read_json
 from .labels import read_label
 from .names import Names
-from .outline import Outline, read_outline
+from .outline import read_outline
 from .story import NeedsLlmError, StoryError
 from .writer import write_script
 

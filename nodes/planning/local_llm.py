@@ -79,8 +79,8 @@ class StoryBoothLocalLLM(io.ComfyNode):
                     options=models,
                     default=models[0],
                     tooltip="Larger models write better scenes and actions. The first five "
-                    "download on first use; the default is 8 GB and suits a 12 GB card. Your own go in "
-                    "models/LLM.",
+                    "download on first use; the default is 8 GB and suits a 12 GB card. "
+                    "Your own go in models/LLM.",
                 ),
                 boxes_input(),
                 io.Combo.Input(

@@ -45,7 +45,7 @@ def is_person(noun: str) -> bool:
 
 
 def pronoun_for(noun: str) -> str:
-    """ "he" or "she" where the word itself tells, else nothing."""
+    """Gives "he" or "she" where the word itself tells, else nothing."""
     return "he" if noun in _MALE.split() else "she" if noun in _FEMALE.split() else ""
 
 

@@ -1,0 +1,105 @@
+"""Real weights: SmolLM2-135M-Instruct, which proves the plumbing and plans badly."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+import torch
+import transformers
+
+from storybooth.planner.llm import decoding
+from storybooth.planner.llm.chat import LlmError, Question, choice, listing, record, words
+from storybooth.planner.llm.local import installed_models, loaded, model_folder
+
+SCHEMA = record(copy=words(60), mood=choice("glad", "sad"), n=listing({"enum": [1, 2]}, 2, 2))
+RULES = ("system", "Copy the sentence into JSON. " * 12)
+QUESTION = Question("copy", (RULES, ("user", "A small cat sat by the pond.")), SCHEMA, 5, 0.7)
+
+
+def nothing(*_):
+    pass
+
+
+def tiny(folder, tokenizer_folder, config):
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    transformers.AutoTokenizer.from_pretrained(tokenizer_folder).save_pretrained(folder)
+    return folder
+
+
+def sizes(**more):
+    shape = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "head_dim": 8}
+    return {"vocab_size": 49152, "num_attention_heads": 2, "num_key_value_heads": 1} | shape | more
+
+
+def test_the_download_shows_progress_and_happens_once(small_model):
+    folder, shown = small_model
+    root = folder.parents[1]
+    assert shown and all(0 <= done <= total == 273 for done, total in shown)
+    assert installed_models([root]) == {"HuggingFaceTB/SmolLM2-135M-Instruct": folder}
+    assert model_folder("HuggingFaceTB/SmolLM2-135M-Instruct", [root], pytest.fail) == folder
+    assert not [*folder.rglob("*.bin"), *folder.rglob("*.py"), *folder.rglob("*.onnx")]
+
+
+@pytest.mark.parametrize("name", ["someone/else", "../outside"])
+def test_a_workflow_cannot_name_another_download_or_folder(tmp_path, name):
+    with pytest.raises(LlmError, match="There is no model"):
+        model_folder(name, [tmp_path], nothing)
+
+
+def test_replies_fit_the_schema_and_depend_on_the_question_alone(small_model):
+    other = replace(QUESTION, messages=(RULES, ("user", "A duck sang.")))
+    with loaded(small_model[0]) as chat:
+        first, _, again = chat(QUESTION, nothing), chat(other, nothing), chat(QUESTION, nothing)
+    answer = json.loads(first.text)
+    assert first == again and not first.cut_off
+    assert list(answer) == ["copy", "mood", "n"] and len(answer["n"]) == 2
+
+
+def test_guessing_ahead_changes_no_token(small_model, monkeypatch):
+    told = "A small cat sat by the pond."
+    example = (("user", told), ("assistant", json.dumps({"copy": told})))
+    question = Question("copy", (*example, ("user", told)), record(copy=words(60)))
+    with loaded(small_model[0], dtype="float32") as chat:
+        steps = []
+        fast = chat(question, lambda: steps.append("fast"))
+        monkeypatch.setattr(decoding, "_guess", lambda tokens: [])
+        assert chat(question, lambda: steps.append("slow")) == fast
+    assert steps.count("fast") < steps.count("slow")
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        transformers.Qwen3Config(**sizes(vocab_size=49200)),  # padded, as the default model's is
+        transformers.Gemma3TextConfig(**sizes(sliding_window=16)),
+    ],
+    ids=["qwen3", "sliding window"],
+)
+def test_other_architectures(small_model, tmp_path, config):
+    with loaded(tiny(tmp_path, small_model[0], config)) as chat:
+        first, again = chat(QUESTION, nothing), chat(QUESTION, nothing)
+    assert first == again and json.loads(first.text)["mood"] in ("glad", "sad")
+
+
+def test_cancel_frees_the_weights_though_the_traceback_lives(small_model):
+    def cancel():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), loaded(small_model[0]) as chat:
+        chat(QUESTION, cancel)
+    assert {weight.device.type for weight in chat._model.parameters()} == {"meta"}
+
+
+def test_pickles_and_remote_code_are_refused(small_model, tmp_path):
+    folder = tiny(tmp_path / "model", small_model[0], transformers.LlamaConfig(**sizes()))
+    coded = shutil.copytree(folder, tmp_path / "coded")
+    (coded / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    own = {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
+    (coded / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": own}))
+    (folder / "model.safetensors").unlink()
+    torch.save({}, folder / "pytorch_model.bin")
+    for refused in (folder, coded):
+        with pytest.raises(LlmError, match="safetensors files that needs no code"), loaded(refused):
+            pass
+    assert not (tmp_path / "ran").exists()
