@@ -52,6 +52,7 @@ export class Editor {
 
   async refresh() {
     const { planner, subject } = this;
+    planner.takeOver(this.root);
     this.panel.arrange(planner.shape, planner.columns);
     if (subject === this.shown) return;
     const { question, lastRun } = planner;
@@ -136,7 +137,7 @@ export class Editor {
   showFault(fault) {
     this.shown = null;
     const retry = ["Try again", "Asks ComfyUI again", () => this.refreshSoon()];
-    const error = { text: `ComfyUI did not answer as expected: ${fault.message ?? fault}` };
+    const error = { text: String(fault).replace(/^Error: /, "") };
     this.panel.show({ mode: "faulty", status: "The text is unchanged.", error, buttons: [retry] });
   }
 

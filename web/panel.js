@@ -30,6 +30,10 @@ export class Panel {
       this.messages,
       this.scroller,
     );
+    // A second Delete, after the one that removed a box, must not delete the node.
+    this.root.onkeydown = (event) => {
+      if (event.key === "Delete" || event.key === "Backspace") event.stopPropagation();
+    };
     this.root.dataset.captureWheel = "true"; // lets the frames scroll in the Vue renderer
   }
 

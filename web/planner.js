@@ -24,13 +24,21 @@ function holderOf(node, name) {
   return plain && !isWired(source, "value") ? widgetOf(source, "value") : undefined;
 }
 
+// A part of a node as the Vue renderer draws it. The classic renderer has none.
+function drawnPart(node, selector) {
+  if (node.graph !== app.canvas.graph) return null;
+  return document.querySelector(`[data-node-id="${CSS.escape(node.id)}"] ${selector}`);
+}
+
 export async function ask(question, body) {
-  const response = await api.fetchApi(`/storybooth/${question}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
+  const headers = { "Content-Type": "application/json" };
+  const request = { method: "POST", headers, body: JSON.stringify(body) };
+  const response = await api.fetchApi(`/storybooth/${question}`, request).catch(() => {
+    throw new Error("ComfyUI does not answer. Is it still running?");
   });
-  if (!response.ok) throw new Error(`${response.status} ${response.statusText}`);
+  if (!response.ok) {
+    throw new Error(`ComfyUI could not read the story (${response.status}). Its log says why.`);
+  }
   return response.json();
 }
 
@@ -40,7 +48,13 @@ export class PlannerNode {
   }
 
   get isInGraph() {
-    return Boolean(this.node.graph);
+    return this.node.graph?.getNodeById(this.node.id) === this.node;
+  }
+
+  // Undo makes every node anew, but the Vue renderer goes on showing the old node's editor.
+  takeOver(root) {
+    const drawn = drawnPart(this.node, ".sb-editor");
+    if (drawn && drawn !== root) drawn.replaceWith(root);
   }
 
   get key() {
@@ -144,8 +158,7 @@ export class PlannerNode {
   // Selects a line in the story's text box. Each of ComfyUI's two renderers has its own box.
   showLine(number) {
     const holder = holderOf(this.node, "story");
-    const drawn = document.querySelector(`[data-node-id="${holder?.node?.id}"] textarea`);
-    const box = drawn ?? holder?.element;
+    const box = drawnPart(sourceOf(this.node, "story") ?? this.node, "textarea") ?? holder?.element;
     if (!box?.setSelectionRange) return;
     const lines = box.value.split("\n");
     const start = lines.slice(0, number - 1).reduce((sum, line) => sum + line.length + 1, 0);

@@ -8,6 +8,13 @@ import { PLANNER, PlannerNode } from "./planner.js";
 
 const MIN_HEIGHT = 260;
 const NEW_NODE_SIZE = [520, 760];
+const SERVER_AND_GRAPH_EVENTS = [
+  "graphChanged",
+  "reconnected",
+  "execution_success",
+  "execution_error",
+  "execution_interrupted",
+];
 const editors = new WeakMap();
 
 function after(object, method, action) {
@@ -41,15 +48,18 @@ function attachEditor(node) {
   story.serializeValue = () => editor.settled().then(() => story.value);
 }
 
+function refreshAll() {
+  for (const node of app.canvas.graph?.nodes ?? []) editors.get(node)?.refreshSoon();
+}
+
 app.registerExtension({
   name: "StoryBooth.LayoutEditor",
   init() {
     const href = new URL("editor.css", import.meta.url).href;
     document.head.append(element("link", { rel: "stylesheet", href }));
     // The editor also follows other nodes: the picture's size, the LLM, a wired-in story.
-    api.addEventListener("graphChanged", () => {
-      for (const node of app.canvas.graph?.nodes ?? []) editors.get(node)?.refreshSoon();
-    });
+    document.addEventListener("input", refreshAll, true);
+    for (const event of SERVER_AND_GRAPH_EVENTS) api.addEventListener(event, refreshAll);
   },
   nodeCreated(node) {
     if (node.comfyClass === PLANNER) attachEditor(node);

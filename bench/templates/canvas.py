@@ -113,6 +113,7 @@ def _saved(node: Node, schema: Schema, number: int) -> Json:
         "mode": 0,
         "inputs": [
             {"name": i.name, "type": i.type, "link": None}
+            | ({"label": i.name.partition(".")[2]} if "." in i.name else {})
             | ({"widget": {"name": i.name}} if i.is_widget else {})
             for i in sockets
         ],

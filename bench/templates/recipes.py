@@ -1,6 +1,5 @@
 """The six templates."""
 
-from dataclasses import replace
 from typing import Any
 
 from . import texts
@@ -37,7 +36,7 @@ def _story(note: str, story: str, models: list[Download], *beside: Node, **plann
             node("note", NOTE, "How to use this", 420, text=note + links),
             *beside,
         ),
-        column(500, node("planner", "StoryBoothPlanner", "", 1150, story=story, **planner)),
+        column(460, node("planner", "StoryBoothPlanner", "", 1060, story=story, **planner)),
     )
 
 
@@ -83,12 +82,12 @@ def _draw(layout: Wire = _LAYOUT) -> Group:
 
 
 def _finish(prefix: str = _DRAFT, *before: Node, **sheet: Any) -> Group:
-    save = node("save", "SaveImage", "Pages", 440, images=_PICTURES, filename_prefix=prefix)
+    save = node("save", "SaveImage", "Pages", 320, images=_PICTURES, filename_prefix=prefix)
     sheet |= {"plan": _PLAN, "images": _PICTURES, "filename_prefix": "storybooth/storyboard"}
     export = node("sheet", "StoryBoothSheet", "", 680, **sheet)
     if before:
         return group("Save", column(420, save, *before), column(420, export))
-    return group("Save", column(420, replace(save, height=350), export))
+    return group("Save", column(420, save, export))
 
 
 def _from_script(name: str, label: str, model: Download, side: int) -> Template:
@@ -108,11 +107,11 @@ def _from_prose() -> Template:
         llm=Wire("local", "llm"),
     )
     groups = story, _stage(SDXL, 1024), _draw(), _finish()
-    return Template("storybooth_prose_with_llm", "Prose, with an LLM", texts.SCRIPT, groups)
+    return Template("storybooth_prose_with_llm", "Prose, with an LLM", texts.PROSE_AS_SCRIPT, groups)
 
 
 def _approved(key: str, frame: int, layout: Wire) -> tuple[Node, Node]:
-    picture = node(f"{key} file", "LoadImage", "Approved page", 300, image=f"page_{frame:05}_.png")
+    picture = node(f"{key} file", "LoadImage", "Approved page", 340, image=f"page_{frame:05}_.png")
     inputs = {"layout": layout, "vae": _VAE, "images": Wire(picture.key, "IMAGE")}
     return picture, node(key, "StoryBoothReferenceFrames", **inputs, frame_numbers=str(frame))
 
@@ -156,16 +155,16 @@ def _own_drawing() -> Template:
 
 def _poses() -> Group:
     files = [
-        node(f"pose {n}", "LoadImage", f"Pose for frame {n}", 300, image=f"pose_{n}.png")
+        node(f"pose {n}", "LoadImage", f"Pose for frame {n}", 340, image=f"pose_{n}.png")
         for n in (1, 2)
     ]
     batch = {f"images.image{i}": Wire(file.key, "IMAGE") for i, file in enumerate(files)}
     batched = node("poses", "BatchImagesNode", **batch)
-    net = node("net", "ControlNetLoader", control_net_name=OPENPOSE)
-    return group("Poses", column(300, *files, batched, net))
+    return group("Poses", column(300, *files, batched))
 
 
 def _posed() -> Template:
+    net = node("net", "ControlNetLoader", control_net_name=OPENPOSE)
     control = node(
         "control",
         "ControlNetApplyAdvanced",
@@ -186,7 +185,7 @@ def _posed() -> Template:
         group(
             "Draw",
             column(320, *_patches()),
-            column(280, control, _sampler(**prompts)),
+            column(280, net, control, _sampler(**prompts)),
         ),
         group("Hires pass", column(280, upscale, again, _decode("hires"))),
         _finish(),

@@ -52,6 +52,25 @@ Pip and Mabel ate a picnic under a willow tree. \
 That night Pip fell asleep in his burrow.
 """
 
+# For the thumbnail, which must not depend on a language model.
+PROSE_AS_SCRIPT = """Cast
+Pip: a small hedgehog with a red scarf
+Mabel: a white duck in a straw hat
+
+Frame 1: a misty pond
+Pip: walking
+
+Frame 2: the water
+Mabel: rowing a boat
+
+Frame 3: under a willow tree
+Pip: eating
+Mabel: eating
+
+Frame 4: a burrow at night
+Pip: asleep
+"""
+
 SCRIPT_NOTE = """1. **Write** a cast and its frames in Story Planner.
 2. **Drag** the boxes under the text. The script changes to match.
 3. Press **Run**.

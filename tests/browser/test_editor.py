@@ -1,6 +1,7 @@
 """The layout editor, with a real mouse and keyboard, in both of ComfyUI's node renderers."""
 
 import base64
+import re
 from dataclasses import astuple
 
 import numpy as np
@@ -59,15 +60,20 @@ def test_boxes_are_moved_resized_added_removed_and_undone(comfy, renderer):
     with comfy.story_change():
         comfy.page.keyboard.press("Control+z")
     assert comfy.story == moved
+    expect(comfy.box(1, "Pip")).to_have_attribute("style", re.compile("inset: 20% 2% 20% 54%"))
     expect_box(comfy, 1, "Pip")
+    comfy.text_box.fill(moved.replace("a beach", "a wide beach"))
+    expect(comfy.card(2).locator(".sb-scene")).to_have_text("a wide beach")
 
+    staged = boxes(comfy.story, 2)
     comfy.drag(2, "Pip", 0.02, -0.06)
-    assert boxes(comfy.story, 2)["Mabel"] == boxes(STORY, 2)["Mabel"]
+    assert boxes(comfy.story, 2)["Mabel"] == staged["Mabel"]
     with comfy.story_change():
         comfy.box(2, "Pip").locator(".sb-behind").click()
     assert ", behind): walking" in comfy.story
     with comfy.story_change():
         comfy.page.keyboard.press("Delete")
+    comfy.page.keyboard.press("Delete")
     assert list(boxes(comfy.story, 2)) == ["Mabel"]
 
     comfy.card(1).locator(".sb-add").focus()
@@ -107,6 +113,24 @@ def test_errors_and_notes_show_while_typing_and_markup_stays_text(comfy, rendere
     expect(comfy.card(1).locator("option").last).to_have_text(name)
     expect(comfy.editor.locator("img, i, :not(header) > b, .sb-error")).to_have_count(0)
     assert comfy.page.evaluate("window.marked") is None
+
+
+def test_a_wired_in_story_is_edited_where_it_is_typed(comfy):
+    open_story(comfy, "Unused")
+    script = """(text => {
+        app.graph.add(text);
+        text.widgets[0].value = it;
+        text.connect(0, node, "story");
+    })(LiteGraph.createNode("PrimitiveStringMultiline"))"""
+    comfy.on(PLANNER, script, STORY)
+    comfy.box(1, "Pip").locator(".sb-name").click()
+    comfy.page.keyboard.press("ArrowUp")
+    comfy.page.wait_for_function(
+        "app.graph.findNodesByType('PrimitiveStringMultiline')[0].widgets[0].value.includes('0.88')"
+    )
+    assert comfy.value("PrimitiveStringMultiline", "value") == STORY.replace(
+        "0.3, 0.48, 0.9", "0.28, 0.48, 0.88"
+    )
 
 
 def first_page(comfy):

@@ -23,10 +23,17 @@ def ours(schemas):
     return {kind: s for kind, s in schemas.items() if s["python_module"].endswith(PACK_FOLDER)}
 
 
+def wiring(workflow):
+    """All that a run depends on. ComfyUI's own nodes gain unused outputs between versions."""
+    parts = ("type", "inputs", "widgets_values", "properties")
+    return workflow["links"], [[node[part] for part in parts] for node in workflow["nodes"]]
+
+
 @pytest.mark.parametrize("template", templates(), ids=lambda template: template.name)
 def test_a_template_matches_the_nodes_of_today(schemas, template):
     saved = json.loads((WORKFLOWS / f"{template.name}.json").read_text(encoding="utf-8"))
-    assert saved == workflow_of(template, schemas), "run: python tools/run.py bench templates"
+    fresh = workflow_of(template, schemas)
+    assert wiring(saved) == wiring(fresh), "run: python tools/run.py bench templates"
     nodes = {node["id"]: node for node in saved["nodes"]}
     for _, source, port, target, slot, kind in saved["links"]:
         assert (

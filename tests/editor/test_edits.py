@@ -208,4 +208,6 @@ def test_an_edit_in_a_long_story_is_quick():
     story = CAST + "".join(f"Frame {n}: a pond\nPip: a\nMabel: b\nOtto: c\n" for n in range(1, 121))
     start = time.process_time()
     assert len(edit(story, "place", "Pip", 99)["view"]["frames"]) == 120
-    assert time.process_time() - start < 1.5
+    seconds = time.process_time() - start
+    print(f"The edit took {seconds:.2f} s")
+    assert seconds < 1.5
