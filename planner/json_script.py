@@ -4,6 +4,7 @@ import bisect
 import json
 import json.decoder
 import json.scanner
+import math
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -198,6 +199,6 @@ def _place_text(wish: Any, line: int) -> str:
     if isinstance(wish, _Object):
         wish = [wish.get(edge) for edge in ("left", "top", "right", "bottom")]
     parts = wish if isinstance(wish, list) else [wish]
-    if not all(isinstance(part, str | float) for part in parts):
+    if not all(isinstance(p, str) or (isinstance(p, float) and math.isfinite(p)) for p in parts):
         raise StoryError("a box is [left, top, right, bottom], each from 0 to 1.", line)
     return ", ".join(one_line(p) if isinstance(p, str) else f"{Decimal(repr(p)):f}" for p in parts)

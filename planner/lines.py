@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .story import MAX_LINES, MAX_TEXT, StoryError
 
 # Joiners and direction marks stay: captions in Persian, Hindi and emoji need them.
-_INVISIBLE = r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
+_INVISIBLE = r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
 _LITERAL = r"(?:(?<=: )|(?<= as ))`((?:[^`]|``)+)`(?=:| ?;?$)"
 _BULLET = r"(?:> ?)*(?:(#{1,6}) ?(?=\D)|#{1,6} |[-*+–—] |[•◦▪·‣] ?|-(?=[^\W\d]))?"
 _PLAIN_MARKS = "“”„‟‘’‚‛：（）［］＃＠％；，、。！？－．／＝【】０１２３４５６７８９"

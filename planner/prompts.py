@@ -101,7 +101,10 @@ def _replaced(text: str, mentions: list[Mention], speaker: str) -> str:
     """A neutral word for each name: the description there would draw the character twice."""
     parts, at = [], 0
     for mention in mentions:
-        parts.append(text[at : mention.start])
+        before = text[at : mention.start]
+        if text[mention.start : mention.end].islower():  # "the sly fox" goes as a whole
+            before = re.sub(r"\bthe [\w-]+ $", "", before)
+        parts.append(before)
         at = mention.end
         if mention.possessive:
             at += 2 if text[at + 1 : at + 2] in ("s", "S") else 1

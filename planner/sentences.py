@@ -39,19 +39,20 @@ def read_sentence(text: str, names: Names) -> Sentence:
         return Sentence({}, names.untag(text))
     groups = _groups(text, mentions)
     subjects = [g for g in groups if re.search(_JOINER, text[max(0, g[0].start - 8) : g[0].start])]
-    actions = dict.fromkeys((mention.name for mention in mentions), "")
+    deeds: dict[str, list[str]] = {mention.name: [] for mention in mentions}
     opening = text[: subjects[0][0].start] if subjects else text
     if not subjects or subjects[0] is not groups[0]:
-        for mention in groups[0]:
-            actions[mention.name] = _clause(names.untag(opening))
+        for name in {mention.name for mention in groups[0]}:
+            deeds[name].append(_clause(names.untag(opening)))
         opening = ""
     for index, group in enumerate(subjects):
         end = subjects[index + 1][0].start if index + 1 < len(subjects) else len(text)
         clause = _clause(names.untag(text[group[-1].end : end]))
         for name in dict.fromkeys(mention.name for mention in group):
-            actions[name] = ", ".join(filter(None, [actions[name], clause]))
+            deeds[name].append(clause)
     opening = _clause(names.untag(opening))
     setting = setting_in(names.untag(text[subjects[0][0].start :] if opening else text), names)
+    actions = {name: ", ".join(filter(None, done)) for name, done in deeds.items()}
     return Sentence(actions, ", ".join(filter(None, [opening, setting])))
 
 

@@ -37,10 +37,10 @@ class LocalLlm:
     @contextmanager
     def open(self, progress: Progress) -> Iterator[Chat]:
         folder = model_folder(self.model, model_roots(), progress)
-        device = self._device_with_room(weight_bytes(folder) + _WORKING_MEMORY)
-        bfloat16 = device.type == "cpu" or memory.should_use_bf16(device)
+        size = weight_bytes(folder)
+        device = self._device_with_room(size + _WORKING_MEMORY)
         try:
-            with loaded(folder, device, "bfloat16" if bfloat16 else "float16") as chat:
+            with loaded(folder, device, _precision(device, size)) as chat:
                 yield chat
         finally:
             gc.collect()
@@ -62,6 +62,16 @@ class LocalLlm:
             )
             return torch.device("cpu")
         return device
+
+
+def _precision(device: torch.device, size: int) -> str:
+    if device.type != "cpu":
+        return "bfloat16" if memory.should_use_bf16(device) else "float16"
+    # Older processors emulate bfloat16 slowly, so they get float32 if there is room for it.
+    roomy = memory.get_free_memory(device) > 2 * size + _WORKING_MEMORY
+    return (
+        "float32" if roomy and torch.backends.cpu.get_cpu_capability() != "AVX512" else "bfloat16"
+    )
 
 
 class StoryBoothLocalLLM(io.ComfyNode):

@@ -20,7 +20,7 @@ def run_polling(work: Callable[[threading.Event], T], poll: Callable[[], None]) 
             result.set_exception(error)
 
     # Not a pool: its threads would hold up ComfyUI's exit until a stalled call timed out.
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name="StoryBooth", daemon=True).start()
     try:
         while not wait([result], timeout=0.1).done:
             poll()

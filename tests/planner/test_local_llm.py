@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -39,6 +40,19 @@ def test_the_download_shows_progress_and_happens_once(small_model):
     assert installed_models([root]) == {"HuggingFaceTB/SmolLM2-135M-Instruct": folder}
     assert model_folder("HuggingFaceTB/SmolLM2-135M-Instruct", [root], pytest.fail) == folder
     assert not [*folder.rglob("*.bin"), *folder.rglob("*.py"), *folder.rglob("*.onnx")]
+
+
+def test_cancel_stops_a_download(tmp_path):
+    def cancel(done, total):
+        raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt):
+        model_folder("HuggingFaceTB/SmolLM2-360M-Instruct", [tmp_path], cancel)
+    for thread in set(threading.enumerate()) - before:
+        if thread.name == "StoryBooth":
+            thread.join(60)
+    assert not installed_models([tmp_path]) and not list(tmp_path.rglob("*.safetensors"))
 
 
 @pytest.mark.parametrize("name", ["someone/else", "../outside"])

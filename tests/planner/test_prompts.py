@@ -42,6 +42,7 @@ def test_counts():
         ("waving at Mabel", "waving at someone"),
         ("waving at mabel and [ROSE]", "waving at others"),
         ("fleeing from the fox", "fleeing from someone"),
+        ("fleeing from the sly fox", "fleeing from someone"),
         ("holding Mabel’s oars", "holding the oars"),
         ("holding Mabel's umbrella", "holding an umbrella"),
         ("Pip ties Pip's scarf", "ties their scarf"),

@@ -129,6 +129,7 @@ MESSES = {
     "tight box": swap(BOX, ".55,.25,.95,.90"),
     "box in brackets": swap(f"({BOX})", f"[{BOX}]"),
     "place in a phrase": swap("(left)", "(on the left)", "centre, large", "big center"),
+    "terminal colours": each_line(lambda line: f"\x1b[32m{line}\x1b[0m"),
     "quoted mail": each_line(lambda line: "> " + line),
     "bullets from a word processor": swap("Pip (", "•\tPip (", "Zoë (", "•\tZoë ("),
     "markdown": swap(
