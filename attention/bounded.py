@@ -16,6 +16,7 @@ from .links import Links, Spot
 from .regions import BACKGROUND, tokens_of
 
 _GATHER_LIMIT = 5  # times the batch's own keys in one call: bounds the memory of crowded frames
+_CPU_GATHER_BYTES = 2**23  # a CPU pays nothing for more calls, and much for leaving its cache
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def bounded_tables(
                     ordinary |= owner == place
             plain.append(Group(own_keys[ordinary], own_keys, torch.ones(size)))
     limit = _GATHER_LIMIT * len(like)
-    return Tables(pack(plain, like, limit), pack(bounded, like, limit))
+    cached = _CPU_GATHER_BYTES // (like.shape[1] * like.itemsize) if like.is_cpu else limit
+    return Tables(pack(plain, like, limit), pack(bounded, like, min(limit, cached)))
 
 
 def _group(

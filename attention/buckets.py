@@ -12,7 +12,7 @@ import torch
 from einops import rearrange
 from torch import Tensor
 
-# q [groups, queries, channels], k and v [groups, keys, channels], bias [groups, 1, 1 or queries, keys]
+# Takes q [groups, queries, channels], k and v [groups, keys, channels], and a bias or None.
 Attend = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
 
 _MOST_BUCKETS = 3
@@ -95,7 +95,7 @@ def _bucket(groups: Sequence[Group], like: Tensor) -> Bucket:
 
 
 def pack(groups: Sequence[Group], like: Tensor, most_keys: int) -> tuple[Bucket, ...]:
-    """Buckets for the queries `like` [tokens, channels], each gathering about `most_keys` at most."""
+    """Buckets for the queries `like` [tokens, channels], each gathering up to `most_keys`."""
     groups = [group for group in groups if len(group.queries)]
     buckets = []
     for part in _by_size(groups) if groups else ():

@@ -14,7 +14,7 @@ _MOST_SCORES = 2**26  # entries held at once while looking for partners
 def mean_attention(q: Tensor, k: Tensor, bias: Tensor | None, heads: int) -> Tensor:
     """The attention map A of Eq. 5, averaged over heads: [groups, queries, keys]."""
     q, k = (rearrange(x, "g n (h d) -> g h n d", h=heads) for x in (q, k))
-    logits = (q * q.shape[-1] ** -0.5) @ k.mT
+    logits: Tensor = (q * q.shape[-1] ** -0.5) @ k.mT
     return (logits if bias is None else logits + bias).softmax(-1, dtype=torch.float32).mean(1)
 
 
@@ -22,7 +22,9 @@ def _nearest(q: Tensor, k: Tensor, allowed: Tensor) -> tuple[Tensor, Tensor]:
     """For each query, the allowed key with the largest q.k summed over heads, and if any is."""
     step = max(1, _MOST_SCORES // (k.shape[0] * k.shape[1]))
     scale = 1 / q.shape[-1]  # keeps the sums inside float16's range
-    best = [torch.baddbmm(allowed, part, k.mT, alpha=scale).max(-1) for part in q.split(step, 1)]
+    best = [
+        torch.baddbmm(allowed, part, k.mT, alpha=scale).max(-1) for part in torch.split(q, step, 1)
+    ]
     scores = torch.cat([part.values for part in best], 1)
     return torch.cat([part.indices for part in best], 1), scores > -torch.inf
 
@@ -32,7 +34,9 @@ def _most_attended(
 ) -> tuple[Tensor, Tensor]:
     """argmax(A * H) for each query, and whether any key was allowed."""
     step = max(1, _MOST_SCORES // (k.shape[0] * k.shape[1] * heads))
-    best = [(mean_attention(part, k, bias, heads) + allowed).max(-1) for part in q.split(step, 1)]
+    best = [
+        (mean_attention(part, k, bias, heads) + allowed).max(-1) for part in torch.split(q, step, 1)
+    ]
     scores = torch.cat([part.values for part in best], 1)
     return torch.cat([part.indices for part in best], 1), scores > 0
 
@@ -42,7 +46,7 @@ def mix(own: Tensor, target: Tensor, found: Tensor, alpha: float, gate: float | 
     if gate is not None:
         unit = [x / torch.linalg.vector_norm(x, dim=-1, keepdim=True) for x in (own, target)]
         found = found & (torch.linalg.vecdot(*unit) >= gate)
-    return torch.lerp(own, target, found[..., None].to(own.dtype) * alpha)
+    return torch.where(found[..., None], torch.lerp(own, target, alpha), own)
 
 
 def merge(

@@ -14,6 +14,7 @@ class Sampling:
     cfg: float = 2.0
     seed: int = 0
     negative: str = ""
+    scheduler: str = "normal"
 
 
 def node(kind: str, **inputs: Any) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def _pictures(name: str, model: list[Any], positive: list[Any], how: Sampling) -
             steps=how.steps,
             cfg=how.cfg,
             sampler_name="euler",
-            scheduler="normal",
+            scheduler=how.scheduler,
             denoise=1.0,
         ),
         f"{name}decode": node("VAEDecode", samples=[f"{name}sampler", 0], vae=["checkpoint", 2]),

@@ -18,3 +18,14 @@ def start_host(*flags: str) -> Path:
     finally:
         sys.argv = own
     return root
+
+
+def start_benchmark_host() -> None:
+    """On the GPU if there is one, with the attention that ComfyUI uses on NVIDIA cards."""
+    import torch
+
+    device = () if torch.accelerator.is_available() else ("--cpu",)
+    start_host("--use-pytorch-cross-attention", *device)
+    import comfy.utils
+
+    comfy.utils.set_progress_bar_enabled(False)

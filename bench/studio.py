@@ -8,7 +8,9 @@ import nodes
 import torch
 from torch import Tensor
 
-from ..nodes.drawing import BoundedAttention, FramePrompts, RegionalLayout, TokenMerge
+from ..nodes.drawing.handover import FramePrompts
+from ..nodes.drawing.patches import BoundedAttention, TokenMerge
+from ..nodes.drawing.regional_layout import RegionalLayout
 from ..nodes.layout import Layout
 from ..planner.story import Plan
 from .demo.loader import PixelVae, load_clip, load_model
@@ -37,6 +39,11 @@ class Variant:
     regional: bool = True
     base_ratio: float = 0.35
     then: Callable[[Any], Any] = lambda model: model
+
+
+PLAIN = Variant(None, None, regional=False)
+REGIONAL = Variant(None, None)
+PAPER = Variant({"mode": "paper"}, {"mode": "paper"})
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class Studio:
             "steps": self.how.steps,
             "cfg": self.how.cfg,
             "sampler_name": "euler",
-            "scheduler": "normal",
+            "scheduler": self.how.scheduler,
         }
         latents: Tensor = nodes.KSampler().sample(**inputs | changes)[0]["samples"]
         return latents

@@ -46,7 +46,7 @@ def _covers(size: int) -> Tensor:
 
 
 def _fit(picture: Tensor, empty: Tensor, size: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Least squares for coat and scarf. For [places, sprites]: gain, fit, and colours [..., 2, 3]."""
+    """Least squares for both colours. For [places, sprites]: gain, fit, colours [..., 2, 3]."""
     covers = _covers(size)
     seen, behind = (
         torch.nn.functional.unfold(x[:, None], size, stride=PATCH).permute(2, 0, 1)

@@ -65,7 +65,7 @@ def _spoil(
     fade: bool,
     rng: random.Random,
 ) -> None:
-    """Paints an animal with its hues a little off and, with `fade`, its colours and mark washed out."""
+    """Paints an animal with its hues a little off and, with `fade`, its look washed out."""
     off = replace(
         look,
         coat=(look.coat + rng.uniform(-20, 20)) % 360,

@@ -98,7 +98,7 @@ def train(steps: int, checkpoint: Path, out: Path) -> None:
     hidden = [w for n, w in named.items() if w.ndim > 1 and not n.startswith(edges)]
     rest = [w for n, w in named.items() if w.ndim == 1 or n.startswith(edges)]
     adam = torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0)
-    state = {
+    state: dict[str, Any] = {
         "step": 0,
         "momenta": [torch.zeros_like(w) for w in hidden],
         "average": {n: w.detach().clone() for n, w in named.items()},
@@ -137,7 +137,7 @@ def train(steps: int, checkpoint: Path, out: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=8000)
+    parser.add_argument("--steps", type=int, default=6000)
     parser.add_argument("--checkpoint", type=Path, default=Path("output/training.pt"))
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     args = parser.parse_args()

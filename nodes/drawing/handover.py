@@ -23,7 +23,7 @@ class CharacterMasks(io.ComfyNode):
             node_id="StoryBoothCharacterMasks",
             display_name="Character Masks",
             category=CATEGORY,
-            description="One character's box in each frame, for IPAdapter, hook LoRAs and detailers.",
+            description="A character's box in each frame, for IPAdapter, LoRAs and detailers.",
             inputs=[
                 LayoutSocket.Input("layout", tooltip="From Regional Layout."),
                 io.String.Input("character", tooltip="The name in the cast whose box is masked."),
@@ -53,13 +53,13 @@ class FramePrompts(io.ComfyNode):
             node_id="StoryBoothFramePrompts",
             display_name="Frame Prompts",
             category=CATEGORY,
-            description="Each frame as an ordinary prompt, for a model without StoryBooth's patches.",
+            description="Each frame as an ordinary prompt, for a model without the patches.",
             inputs=[
                 LayoutSocket.Input("layout", tooltip="From Regional Layout."),
                 io.String.Input(
                     "character",
                     default="",
-                    tooltip="Describes only this character, as a detailer wants. Empty describes all.",
+                    tooltip="Describes only this character, for a detailer. Empty describes all.",
                 ),
             ],
             outputs=[

@@ -1,4 +1,4 @@
-"""Which node is sampling. The crop of a single page cannot be told from the page in any other way."""
+"""Which node is sampling. Nothing else tells the crop of a single page from the page."""
 
 import sys
 

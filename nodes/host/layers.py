@@ -66,14 +66,18 @@ def hooked(options: Options, step: Pass) -> Options:
     settings, blocks = step.run.settings, transformers_of(step.model.diffusion_model)
     replaced = dict(options.get("patches_replace", {}))
     if settings.bounding or settings.merging:
-        ours = torch.compiler.disable(partial(_self_attention, step))
+        ours = _uncompiled(partial(_self_attention, step))
         # PAG and SAG keep the middle block that they ask for.
         replaced["attn1"] = dict.fromkeys(blocks, ours) | replaced.get("attn1", {})
     if settings.base_ratio is not None and settings.base_ratio < 1 and step.story_chunks:
         theirs, edits = replaced.get("attn2", {}), options.get("patches", {}).get("attn2_patch", ())
-        ours = torch.compiler.disable(partial(_cross_attention, step, blocks, theirs, edits))
+        ours = _uncompiled(partial(_cross_attention, step, blocks, theirs, edits))
         replaced["attn2"] = dict.fromkeys(blocks, ours)
     return {**options, "patches_replace": replaced}
+
+
+def _uncompiled(function: Replacement) -> Any:
+    return torch.compiler.disable(function)  # type: ignore[no-untyped-call]
 
 
 def _kernel(options: Options) -> Attend:
@@ -130,7 +134,7 @@ def _cross_attention(
     v: Tensor,
     options: Options,
 ) -> Tensor:
-    """Eq. 2, on top of whatever another pack's replacement (IPAdapter's, say) makes of the layer."""
+    """Eq. 2, on top of what another pack's replacement, such as IPAdapter's, makes of the layer."""
     block, depth, attend = options["block"], options["block_index"], _kernel(options)
     grid, frames = _grid(step, options, q), len(step.batch.pictures)
     other = theirs.get((*block, depth), theirs.get(block))

@@ -1,0 +1,86 @@
+"""What a GPU would feel: kernel launches, syncs, fused kernels, and the size of tensors."""
+
+import random
+
+import pytest
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+from storybooth.attention.buckets import sdpa
+from storybooth.attention.layer import Batch, StoryAttention, Task
+from storybooth.attention.links import plan_sharing
+from storybooth.attention.regions import Region
+from storybooth.attention.rules import Bounding, Merging
+from storybooth.bench.meter import Meter
+from storybooth.bench.timing import STAGE
+
+
+def warm_layer(stages, side=16, device="cpu", paper=False, dtype=torch.float32):
+    """A merging layer whose tables are built, as at every step but the first."""
+    frames = range(len(stages))
+    links = plan_sharing(stages, frames, {}, 6).links
+    layer = StoryAttention(stages, links, Bounding(paper=paper), Merging(paper=paper))
+    q, k, v = torch.randn(3, 2 * len(stages), side * side, 16, device=device, dtype=dtype)
+
+    def run():
+        task = Task((side, side), 2, alpha=0.4)
+        return layer(q, k, v, Batch(tuple(frames)), task, {}, sdpa(2))
+
+    run()
+    return run
+
+
+def measured(run):
+    with torch.inference_mode(), Meter() as meter:
+        run()
+    return meter
+
+
+def test_launches_do_not_grow_with_the_frames():
+    counts = [measured(warm_layer([STAGE] * n, device="meta")).launches for n in (2, 4, 6, 12, 48)]
+    assert all(count == counts[0] for count in counts)
+    assert counts[0]["scaled_dot_product_attention"] == 2
+    assert counts[0].total() <= 35
+
+
+@pytest.mark.parametrize("frames", [4, 48])
+def test_boxes_of_all_sizes_need_only_a_few_attention_calls(frames):
+    rng = random.Random(frames)
+    stages = [
+        tuple(
+            Region(name, (i / 3, rng.random() * 0.8, (i + 1) / 3, 1))
+            for i, name in enumerate("abc")
+        )
+        for _ in range(frames)
+    ]
+    assert measured(warm_layer(stages, device="meta")).launches["scaled_dot_product_attention"] <= 6
+
+
+def test_a_layer_never_waits_for_the_device():
+    # Tensors on the meta device have no values, so any read of one would raise.
+    run = warm_layer([STAGE] * 4, device="meta")
+    assert not {"_to_copy", "to", "nonzero", "arange"} & set(measured(run).launches)
+
+
+def test_every_attention_call_fits_a_fused_kernel():
+    with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
+        assert warm_layer([STAGE] * 4)().isfinite().all()
+
+
+@pytest.mark.parametrize("paper", [False, True])
+def test_no_tensor_is_the_square_of_all_tokens(paper):
+    tokens = 6 * 24 * 24
+    assert measured(warm_layer([STAGE] * 6, 24, paper=paper)).largest < 4 * tokens**2 / 3
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_on_cuda_fused_and_without_syncs(dtype):
+    run = warm_layer([STAGE] * 4, 19, device="cuda", dtype=dtype)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        with sdpa_kernel([SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION]):
+            out = run()
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert out.isfinite().all()

@@ -1,0 +1,115 @@
+"""The quality benchmark's targets on a few of its stories, at default settings."""
+
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+
+import pytest
+import torch
+
+from storybooth.bench.demo.judge import look_gap
+from storybooth.bench.demo.scores import sightings
+from storybooth.bench.demo.stories import story
+from storybooth.bench.length import unet_peak
+from storybooth.bench.quality import book
+from storybooth.bench.quality.attention_map import attention_maps
+from storybooth.bench.quality.tables import METHODS, trial
+
+STORIES = 4
+ALONE = "Regional prompts alone"
+
+
+@pytest.fixture(scope="module")
+def mean(demo):
+    scores = cache(lambda method, **kind: trial(demo, METHODS[method], STORIES, **kind)[0])
+    return lambda what, method="Ours", **kind: fmean(
+        getattr(s, what) for s in scores(method, **kind)
+    )
+
+
+def test_characters_stand_in_their_boxes(mean):
+    assert mean("in_box") >= 0.95
+
+
+def test_a_character_keeps_its_look_only_with_the_patch(mean):
+    assert mean("drift") <= 8
+    assert mean("drift", ALONE) > 60
+
+
+def test_poses_still_vary(mean):
+    assert mean("pose_variety") >= 0.8 * mean("pose_variety", "Plain sampling")
+
+
+def test_two_of_one_species_stay_apart(mean):
+    assert mean("apart", twins=True) >= 40
+
+
+@pytest.mark.parametrize("loose", [False, True])
+@pytest.mark.parametrize("where", ["background", "background_in_boxes"])
+def test_scenes_do_not_bleed(mean, where, loose):
+    kind = {"loose": True} if loose else {}
+    assert mean(where, **kind) <= 1.5 * mean(where, ALONE, **kind)
+
+
+def test_a_redone_page_matches_the_approved_ones(demo):
+    assert fmean(book.redo(demo, seed)[0] for seed in range(3)) <= 12
+    assert book.redo(demo, 0, held=False)[0] > 30
+
+
+def test_a_character_follows_the_artists_drawing(demo):
+    gaps, moved, _ = zip(*(book.follow_drawing(demo, seed) for seed in range(3)), strict=True)
+    assert fmean(gaps) <= 15 and fmean(moved) <= 15
+
+
+def test_a_long_story_holds(demo):
+    assert book.long_story(demo, 0, 24)[0] <= 10
+
+
+def test_48_frames_need_the_memory_of_6(demo):
+    with torch.inference_mode():
+        few, many = (unet_peak(demo.wire(story(0, n, characters=3)), 2.0) for n in (6, 48))
+    assert many <= 1.25 * few
+
+
+def test_a_change_of_outfit_holds_for_its_frame_alone(demo):
+    """The demo's prompts name only species, so the outfit is a change of species."""
+    plan = story(0)
+    pip, costume = (
+        plan.cast[0].name,
+        next(s for s in ("cat", "duck", "pig") if s not in str(plan.cast)),
+    )
+    dressed = [
+        replace(a, outfit=f"a {costume}") if a.name == pip else a
+        for a in plan.frames[2].appearances
+    ]
+    frames = (*plan.frames[:2], replace(plan.frames[2], appearances=tuple(dressed)), plan.frames[3])
+    plan = replace(plan, frames=frames)
+    kinds = [own[pip].species for own in sightings(plan, demo.draw(plan))]
+    usual = plan.cast[0].description.split()[-1]
+    assert kinds == [usual, usual, costume, usual]
+
+
+def test_a_hires_pass_keeps_who_is_where(demo):
+    """The demo draws at one size only, so the first pass is shrunk to stand for a small draft."""
+    plan = story(1)
+    first = demo.draw(plan)
+    small = torch.nn.functional.interpolate(first.movedim(-1, 1), scale_factor=2 / 3, mode="area")
+    blurred = torch.nn.functional.interpolate(small, (64, 64), mode="bilinear").movedim(1, -1)
+    latent = {"samples": demo.vae.encode(blurred)}
+    second = demo.sample(
+        demo.using(width=40, height=40).wire(plan), latent_image=latent, denoise=0.35
+    )
+    for before, after in zip(
+        sightings(plan, first), sightings(plan, demo.vae.decode(second)), strict=True
+    ):
+        for name, seen in after.items():
+            assert (
+                seen.species == before[name].species and look_gap(seen.look, before[name].look) < 15
+            )
+
+
+def test_the_attention_map_shows_the_leak_that_bounding_stops(demo):
+    with torch.inference_mode():
+        labels = [label.split(": ") for label in attention_maps(demo)][1:]
+    leak = {method: float(share.split("%")[0]) for method, share in labels}
+    assert leak["Ours"] < leak["Paper mode"] < leak["StoryDiffusion-style"]

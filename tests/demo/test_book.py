@@ -1,0 +1,143 @@
+"""The manual's book, through real servers: draft, redo page 7, restart, add page 13, export."""
+
+import re
+from dataclasses import replace
+from statistics import fmean
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from storybooth.bench import storyboard
+from storybooth.bench.demo.judge import look_gap
+from storybooth.bench.demo.scores import score, sightings
+from storybooth.bench.demo.stories import story
+from storybooth.bench.graphs import Sampling, node, storyboard_graph
+from storybooth.bench.server import ServerError, comfy_server
+from storybooth.planner.script import read_script, write_script
+
+
+def tensor(images):
+    return torch.stack([torch.from_numpy(np.array(image.convert("RGB"))) for image in images]) / 255
+
+
+def first_pages(plan, count):
+    return replace(plan, frames=plan.frames[:count])
+
+
+def draw(server, plan, name, seed, only_frames="", approved=()):
+    graph = storyboard_graph(write_script(plan), how=Sampling(seed=seed), only_frames=only_frames)
+    graph["save"]["inputs"]["filename_prefix"] = f"book/{name}"
+    layout = ["layout", 3]
+    for number in approved:
+        graph[f"load{number}"] = node("LoadImage", image=f"book/draft_{number:05}_.png [output]")
+        graph[f"page{number}"] = node(
+            "StoryBoothReferenceFrames",
+            layout=layout,
+            vae=["checkpoint", 2],
+            images=[f"load{number}", 0],
+            frame_numbers=str(number),
+        )
+        layout = [f"page{number}", 0]
+    graph["attention"]["inputs"]["layout"] = layout
+    return tensor(server.images(server.run(graph), "save"))
+
+
+def test_a_whole_book(tmp_path):
+    book = story(5, frames=13, characters=3)
+    pages = [
+        replace(f, captions=(f"Café {n}: they walk on.",)) for n, f in enumerate(book.frames, 1)
+    ]
+    draft_plan = first_pages(replace(book, frames=tuple(pages)), 12)
+    pages[6] = replace(story(6, characters=3).frames[0], captions=("A better page.",))
+    book = replace(book, frames=tuple(pages))
+
+    with comfy_server(tmp_path, "--cpu") as server:
+        draft = draw(server, draft_plan, "draft", seed=1)
+        saved = {file: file.read_bytes() for file in (tmp_path / "output/book").iterdir()}
+        seventh = draw(server, first_pages(book, 12), "redo", 2, "7", approved=(1, 2, 3))
+    with comfy_server(tmp_path, "--cpu") as server:
+        last = draw(server, book, "added", 3, "13", approved=(1, 2, 3))
+        files = "1-12: book/draft_*.png\n7: book/redo_*.png\n13: book/added_*.png"
+        export = {
+            "planner": storyboard_graph(write_script(book))["planner"],
+            "pages": node("StoryBoothLoadPages", files=files, folder="output"),
+            "sheet": node(
+                "StoryBoothSheet", plan=["planner", 0], pages=["pages", 0], **sheet_defaults(server)
+            ),
+        }
+        server.run(export)
+
+    assert (len(draft), len(seventh), len(last)) == (12, 1, 1)
+    assert all(file.read_bytes() == content for file, content in saved.items())
+    seen = sightings(book, torch.cat([draft[:6], seventh, draft[7:], last]))
+    for page in 6, 12:
+        gaps = [
+            look_gap(own[n].look, seen[page][n].look)
+            for own in seen[:3]
+            for n in own.keys() & seen[page].keys()
+        ]
+        assert fmean(gaps) <= 12
+    [pdf] = tmp_path.glob("output/**/*book*.pdf")
+    assert len(re.findall(rb"/Type\s*/Page\b", pdf.read_bytes())) == 13
+
+
+def sheet_defaults(server):
+    inputs = server.request("GET", "/object_info/StoryBoothSheet").json()["StoryBoothSheet"][
+        "input"
+    ]
+    return {
+        name: spec[1]["default"]
+        for name, spec in inputs["required"].items()
+        if "default" in spec[1]
+    }
+
+
+def test_the_demo_command(tmp_path, monkeypatch):
+    out = tmp_path / "board.png"
+    monkeypatch.setattr("sys.argv", ["demo", "--out", str(out), "--cpu"])
+    storyboard.main()
+    sheet, plan = Image.open(out), read_script(storyboard.DEMO_STORY.read_text()).plan
+
+    def row(top):
+        corners = [(8 + 264 * i, top, 264 + 264 * i, top + 256) for i in range(4)]
+        return tensor(sheet.crop(box).resize((64, 64), Image.Resampling.NEAREST) for box in corners)
+
+    ours, unpatched = score(plan, row(34)), score(plan, row(332), anywhere=True)
+    assert ours.in_box == 1 and ours.drift <= 8 and unpatched.drift > 40
+
+
+DETAILER = '''
+import nodes
+
+class Detailer:
+    """Samples a crop with the model and conditioning that it is given, as FaceDetailer does."""
+
+    RETURN_TYPES, FUNCTION, OUTPUT_NODE = (), "run", True
+
+    @classmethod
+    def INPUT_TYPES(cls):
+        kinds = {"image": "IMAGE", "model": "MODEL", "vae": "VAE", "positive": "CONDITIONING"}
+        return {"required": {name: (kind,) for name, kind in kinds.items()}}
+
+    def run(self, image, model, vae, positive):
+        crop = {"samples": vae.encode(image[:1, :32, :32])}
+        nodes.common_ksampler(model, 0, 2, 2, "euler", "normal", positive, positive, crop, 0.5)
+        return ()
+
+NODE_CLASS_MAPPINGS = {"Detailer": Detailer}
+'''
+
+
+def test_a_square_crop_of_a_single_square_page_is_still_caught(tmp_path):
+    (tmp_path / "custom_nodes").mkdir()
+    (tmp_path / "custom_nodes/detailer.py").write_text(DETAILER)
+    graph = storyboard_graph(write_script(story(0)), how=Sampling(steps=2), only_frames="2")
+    wires = {"image": ["decode", 0], "model": ["merge", 0], "vae": ["checkpoint", 2]}
+    allowed = "--whitelist-custom-nodes", "storybooth-checkout", "detailer.py"
+    with comfy_server(tmp_path, "--cpu", *allowed) as server:
+        with pytest.raises(ServerError, match="Detailer samples parts of a picture.*Frame Prompts"):
+            server.run(graph | {"detail": node("Detailer", positive=["layout", 1], **wires)})
+        server.run(graph | {"detail": node("Detailer", positive=["negative", 0], **wires)})
+        assert "sampling without patches" in server.log()

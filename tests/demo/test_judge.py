@@ -1,0 +1,45 @@
+"""The instrument reads painted pictures exactly, and is not fooled by empty ones."""
+
+import random
+
+import pytest
+import torch
+
+from storybooth.bench.demo.judge import look_gap, sight
+from storybooth.bench.demo.lessons import all_backdrops, lesson
+from storybooth.bench.demo.network import WEIGHTS
+from storybooth.bench.demo.sprites import SIZES, SPECIES, all_sprites, sprite
+from storybooth.bench.demo.world import SCENES, Look, backdrop, paint
+from storybooth.planner.story import Box
+
+RIGHT_HALF = Box(0.5, 0, 1, 1)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_painted_animal_is_read_back(seed):
+    rng = random.Random(seed)
+    scene, species, size = rng.choice(SCENES), rng.choice(SPECIES), rng.choice(SIZES)
+    look, pose = Look(rng.uniform(0, 360), rng.uniform(0, 360), rng.randrange(4)), rng.randrange(4)
+    picture = backdrop(scene)
+    paint(picture, sprite(species, size, pose, look.mark), look, 36, 12)
+    paint(picture, sprite("pig", 28, 0, 0), Look(0, 0, 0), 0, 32)
+    seen = sight(picture.movedim(0, -1), scene, RIGHT_HALF)
+    assert (seen.species, seen.pose, seen.look.mark, seen.size) == (species, pose, look.mark, size)
+    assert seen.clear and look_gap(seen.look, look) < 0.5
+
+
+def test_scenery_and_noise_are_nobody():
+    empty = backdrop("meadow").movedim(0, -1)
+    noise = torch.rand(64, 64, 3, generator=torch.Generator().manual_seed(0))
+    assert not sight(empty, "meadow", RIGHT_HALF).clear
+    assert not sight(noise, "meadow", RIGHT_HALF).clear
+
+
+def test_lessons_follow_their_seed():
+    world = all_sprites(), all_backdrops(), True
+    first, again, other = (lesson(random.Random(seed), *world).shown for seed in (1, 1, 2))
+    assert torch.equal(first, again) and not torch.equal(first, other)
+
+
+def test_the_model_is_small_enough_to_ship():
+    assert WEIGHTS.stat().st_size <= 10_000_000

@@ -1,0 +1,35 @@
+import comfy.utils
+import pytest
+import torch
+
+from storybooth.bench.architectures import random_vae
+from storybooth.bench.studio import Studio
+from storybooth.tests.host.rigs import small_studio
+
+comfy.utils.set_progress_bar_enabled(False)
+
+
+@pytest.fixture(autouse=True)
+def as_nodes_run():
+    with torch.inference_mode():
+        yield
+
+
+@pytest.fixture(scope="session")
+def vae():
+    return random_vae()
+
+
+@pytest.fixture(scope="session")
+def sd15(vae):
+    return small_studio("sd15", vae)
+
+
+@pytest.fixture(scope="session")
+def sdxl(vae):
+    return small_studio("sdxl", vae)
+
+
+@pytest.fixture(scope="session")
+def demo():
+    return Studio.demo()

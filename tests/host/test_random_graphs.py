@@ -1,0 +1,88 @@
+"""Any graph of these parts gives finite pictures, or one of our own errors."""
+
+import random
+from dataclasses import replace
+
+import nodes
+import pytest
+
+from storybooth.bench.studio import Variant
+from storybooth.nodes.drawing import BoundedAttention, CharacterReference, TokenMerge
+from storybooth.nodes.host.errors import GraphError
+from storybooth.tests.host import parts
+from storybooth.tests.host.rigs import FRAMES, OURS, approved, noise_images, plan_of
+
+QUICK = 24
+
+
+def some(rng, table, most):
+    return rng.sample(list(table), rng.randint(0, most))
+
+
+def random_layout(rng, studio):
+    count = rng.choice((1, 2, 3, 7))
+    plan = plan_of(rng.sample(FRAMES, count))
+    chosen = (
+        rng.sample(range(1, count + 1), rng.randint(1, min(count, 3))) if rng.random() < 0.4 else ()
+    )
+    wiring = studio.wire(plan, Variant(None, None), ", ".join(map(str, chosen)))
+    layout = wiring.layout
+    if rng.random() < 0.25:
+        layout = approved(studio, noise_images(1, 40, 56), str(rng.randint(1, count)))(layout)
+    if rng.random() < 0.15:
+        layout = CharacterReference.execute(layout, studio.vae, noise_images(1), "Pip")[0]
+    return wiring, layout
+
+
+def random_graph(rng, studio):
+    """The wiring, and what went into it."""
+    names = some(rng, parts.MODEL_PARTS, 3) + (
+        some(rng, parts.REFUSED_PARTS, 1) if rng.random() < 0.2 else []
+    )
+    if "SAG" in names:  # on its own, too, it fails when the middle block has under four tokens
+        studio = studio.using(width=256, height=256 if "Deep Shrink" in names else 64)
+    table, cut = parts.MODEL_PARTS | parts.REFUSED_PARTS, rng.randint(0, len(names))
+    for name in names[:cut]:
+        studio = replace(studio, model=table[name](studio.model))
+    wiring, layout = random_layout(rng, studio)
+
+    def mode():
+        return "paper" if rng.random() < 0.15 else "default"
+
+    attention = {
+        "mode": mode(),
+        "share_in": rng.choice(("decoder", "decoder", "all", "none")),
+        "share_end": rng.choice((1.0, 0.3)),
+        "together_up_to": rng.choice((1, 6)),
+        "frames_at_once": rng.choice((2, 4)),
+    }
+    later = [table[name] for name in names[cut:]]
+    later += [lambda m: BoundedAttention.execute(m, layout, **attention)[0]] * (rng.random() < 0.8)
+    later += [lambda m: TokenMerge.execute(m, layout, mode=mode(), **OURS.merge)[0]] * (
+        rng.random() < 0.8
+    )
+    for patch in rng.sample(later, len(later)):
+        wiring = replace(wiring, model=patch(wiring.model))
+    wired = some(rng, parts.WIRING_PARTS, 3)
+    for name in wired:
+        wiring = parts.WIRING_PARTS[name](studio, wiring)
+    if rng.random() < 0.05:
+        wiring = replace(wiring, latent=nodes.LatentFromBatch().frombatch(wiring.latent, 1, 1)[0])
+    return wiring, names + wired
+
+
+@pytest.mark.parametrize(
+    "seed", [pytest.param(n, marks=[pytest.mark.long] * (n >= QUICK)) for n in range(500)]
+)
+def test_random_graph(sd15, sdxl, seed, record_property):
+    rng = random.Random(seed)
+    studio = rng.choice((sd15, sdxl)).using(width=rng.choice((64, 96)), seed=seed)
+    wiring, names = random_graph(rng, studio)
+    sampler = rng.choice(list(parts.SAMPLERS))
+    print(sampler, names)
+    try:
+        latents = parts.SAMPLERS[sampler](studio, wiring)
+    except GraphError as error:
+        record_property("refused", str(error))
+        return
+    assert latents.shape == wiring.latent["samples"].shape and latents.isfinite().all()

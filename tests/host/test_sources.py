@@ -1,0 +1,156 @@
+"""Anchors, hidden anchors and given pictures: what a page depends on, and what it costs."""
+
+from dataclasses import replace
+
+import comfy.model_management
+import pytest
+import torch
+
+from storybooth.bench.studio import Variant
+from storybooth.nodes.drawing import BoundedAttention, CharacterReference, TokenMerge
+from storybooth.nodes.drawing.fitting import figure_mask, fit_figure
+from storybooth.planner.story import StoryError
+from storybooth.tests.host import parts
+from storybooth.tests.host.rigs import (
+    FRAMES,
+    LONG,
+    OURS,
+    SHORT,
+    approved,
+    differs,
+    noise_images,
+    plan_of,
+    same,
+)  # fmt: skip
+
+
+def unet_rows(studio, wiring):
+    """The size of each batch that goes through the UNet in one step at CFG 1."""
+    rows = []
+    hook = studio.model.model.diffusion_model.register_forward_pre_hook(
+        lambda _, inputs: rows.append(len(inputs[0]))
+    )
+    try:
+        studio.sample(wiring, steps=1, cfg=1.0)
+    finally:
+        hook.remove()
+    return rows
+
+
+@pytest.mark.parametrize("plan", [SHORT, LONG], ids=["short", "long"])
+@pytest.mark.parametrize("given", ["", "2", "1, 3"])
+def test_a_page_alone_equals_that_page_among_others(sdxl, plan, given):
+    images = noise_images(len(given.split()), 50, 70)
+    references = approved(sdxl, images, given) if given else lambda layout: layout
+    book, last = sdxl.sample(sdxl.wire(plan, OURS, "", references)), len(plan.frames)
+    assert same(sdxl.sample(sdxl.wire(plan, OURS, f"{last}", references)), book[-1:])
+    assert same(sdxl.sample(sdxl.wire(plan, OURS, f"{last}, 2", references)), book[[-1, 1]])
+
+
+def test_the_split_does_not_change_the_pictures(sd15):
+    outs = [
+        sd15.sample(sd15.wire(LONG, replace(OURS, attention={"frames_at_once": count})))
+        for count in (1, 4, 7)
+    ]
+    assert same(outs[0], outs[2]) and same(outs[1], outs[2])
+
+
+def test_rewording_or_adding_a_page_of_a_long_story_leaves_the_others(sd15):
+    before = sd15.sample(sd15.wire(LONG, OURS))
+    reworded = [*FRAMES[:2], "a cave\nMabel (left): asleep", *FRAMES[3:], FRAMES[0]]
+    after = sd15.sample(sd15.wire(plan_of(reworded), OURS))
+    kept = [0, 1, 3, 4, 5, 6]
+    assert same(after[kept], before[kept]) and differs(after[2], before[2])
+
+
+def test_a_redone_page_costs_itself_and_a_few_sources(sd15):
+    book = plan_of(FRAMES * 4)
+    assert unet_rows(sd15, sd15.wire(book)) == [4] * 7
+    assert unet_rows(sd15, sd15.wire(book, only_frames="28")) == [3]  # with two hidden anchors
+    references = approved(sd15, noise_images(27), "1-27")
+    assert unet_rows(sd15, sd15.wire(book, None, "28", references)) == [1, 1, 1]
+    assert unet_rows(sd15, sd15.wire(book, None, "25", references)) == [1]  # nobody is in it
+
+
+def test_patches_that_count_rows_get_the_whole_batch(sdxl):
+    for name, rows in ("SAG", 14), ("IPAdapter with masks", 7), ("IPAdapter", 4), ("FreeU", 4):
+        assert unet_rows(sdxl, sdxl.wire(LONG, Variant(then=parts.MODEL_PARTS[name])))[0] == rows
+
+
+def test_hints_reach_the_page_and_not_its_hidden_anchors(sd15):
+    wiring, pose = sd15.wire(LONG, OURS, "7"), noise_images(1)
+    idle = sd15.wire(LONG, Variant({"strength": 0.0}, None), "7")
+    alone = sd15.wire(plan_of(FRAMES[6:]), Variant({"strength": 0.0}, None))
+    alone = replace(alone, latent=idle.latent)
+    assert same(*(sd15.sample(parts.controlled(sd15, w, pose)) for w in (idle, alone)))
+    assert differs(sd15.sample(parts.controlled(sd15, wiring, pose)), sd15.sample(wiring))
+
+
+def test_references_count_for_both_patches_whichever_they_are_wired_to(sd15):
+    wiring = sd15.wire(SHORT, Variant(None, None), "3")
+    plain, held = wiring.layout, approved(sd15, noise_images(1), "1")(wiring.layout)
+
+    def sample(to_attention, to_merge):
+        model = BoundedAttention.execute(wiring.model, to_attention)[0]
+        return sd15.sample(wiring, model=TokenMerge.execute(model, to_merge, **OURS.merge)[0])
+
+    both = sample(held, held)
+    assert same(sample(held, plain), both) and same(sample(plain, held), both)
+    assert differs(sample(plain, plain), both)
+
+
+def test_chained_references_of_mixed_sizes_in_any_order(sd15):
+    wide, tall = (
+        approved(sd15, noise_images(1, 33, 200), "2"),
+        approved(sd15, noise_images(1, 301, 90), "6"),
+    )
+    orders = (lambda layout: wide(tall(layout))), (lambda layout: tall(wide(layout))), wide
+    one, other, fewer = (sd15.sample(sd15.wire(LONG, OURS, "5", order)) for order in orders)
+    assert same(one, other) and differs(one, fewer)
+
+
+def test_pages_restaged_since_are_read_by_their_old_plan(sd15):
+    moved = plan_of(["a barn\nMabel (left)\nPip (right)", *FRAMES[1:3]])
+    image = noise_images(1)
+    wanted = sd15.sample(sd15.wire(SHORT, OURS, "3", approved(sd15, image, "1")))
+    assert same(sd15.sample(sd15.wire(moved, OURS, "3", approved(sd15, image, "1", SHORT))), wanted)
+    assert differs(sd15.sample(sd15.wire(moved, OURS, "3", approved(sd15, image, "1"))), wanted)
+
+
+def drawing_of(studio, name, image, mask=None):
+    return lambda layout: CharacterReference.execute(layout, studio.vae, image, name, mask)[0]
+
+
+def test_a_drawing_leaves_frames_without_its_character_alone(sd15):
+    plain = sd15.sample(sd15.wire(LONG, OURS))
+    drawn = sd15.sample(sd15.wire(LONG, OURS, "", drawing_of(sd15, "otto", noise_images(2))))
+    assert same(drawn[:4], plain[:4]) and all(differs(drawn[i], plain[i]) for i in (4, 5, 6))
+    with pytest.raises(StoryError, match='"Oto". Did you mean Otto'):
+        sd15.wire(LONG, OURS, "", drawing_of(sd15, "Oto", noise_images(1)))
+
+
+def test_a_figure_is_found_on_paper_by_either_kind_of_mask_or_by_none():
+    image, figure = torch.full((60, 90, 3), 0.97), torch.zeros(60, 90)
+    image[10:50, 20:40], figure[10:50, 20:40] = 0.2, 1
+    image[20:30, 25:35] = 0.97  # a white belly
+    for mask in None, torch.zeros(64, 64), figure, 1 - figure:
+        assert torch.equal(figure_mask(image, mask), figure)
+    page, where = fit_figure(image, figure, 64 * 64)
+    assert page.shape == (64, 64, 3) and where.nonzero()[[0, -1]].tolist() == [[16, 24], [47, 39]]
+
+
+def test_the_host_reserves_for_a_few_frames_and_for_our_extra(sd15, monkeypatch):
+    asked, load = [], comfy.model_management.load_models_gpu
+
+    def record(models, memory_required=0, **others):
+        asked.append(memory_required)
+        return load(models, memory_required=memory_required, **others)
+
+    monkeypatch.setattr(comfy.model_management, "load_models_gpu", record)
+
+    def reserved(frames, patched=True):
+        wiring = sd15.wire(plan_of((FRAMES * 7)[:frames]))
+        sd15.sample(wiring, steps=1, cfg=1.0, model=wiring.model if patched else sd15.model)
+        return asked[-1]
+
+    assert reserved(4, patched=False) < reserved(4) < reserved(48) * 1.01 <= reserved(6) * 1.01
