@@ -7,10 +7,28 @@ import torch
 
 from .network import PROMPT_TOKENS, WORDS
 from .sprites import COAT, MARKS, POSES, SCARF, SIZES, SPECIES, Sprites
-from .world import PATCH, SCENES, SIDE, Look, backdrop, paint, paint_with, palette
+from .world import CONTRAST, PATCH, SCENES, SIDE, Look, backdrop, paint, paint_with, palette
 
 GRID = SIDE // PATCH
 Cells = tuple[int, int, int, int]  # left, top, right, bottom, in latent cells
+
+
+@dataclass(frozen=True)
+class Course:
+    """A stretch of training."""
+
+    first_step: int
+    sizes: tuple[int, ...]
+    contrast: float
+    spoil: bool  # animals that share a look are shown unreliably, so looking at the others pays
+
+
+# Faint, crowded pictures teach colours and then copying. Clear, large animals teach the shapes.
+COURSES = (
+    Course(1, SIZES, 0.7, spoil=False),
+    Course(701, SIZES, 0.7, spoil=True),
+    Course(2801, SIZES[1:], CONTRAST, spoil=True),
+)
 
 
 @dataclass(frozen=True)
@@ -27,11 +45,11 @@ def _touch(a: Cells, b: Cells) -> bool:
     return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
-def _places(rng: random.Random) -> list[Cells]:
+def _places(rng: random.Random, sizes: tuple[int, ...]) -> list[Cells]:
     wanted = rng.choices((0, 1, 2, 3, 4), (2, 8, 35, 30, 25))[0]
     places: list[Cells] = []
     for _ in range(40):
-        side = rng.choice(SIZES) // PATCH
+        side = rng.choice(sizes) // PATCH
         left, top = rng.randint(0, GRID - side), rng.randint(0, GRID - side)
         place = (left, top, left + side, top + side)
         if len(places) < wanted and not any(_touch(place, other) for other in places):
@@ -79,15 +97,12 @@ def _spoil(
 
 
 def lesson(
-    rng: random.Random, sprites: Sprites, backdrops: dict[str, torch.Tensor], spoil: bool
+    rng: random.Random, sprites: Sprites, backdrops: dict[str, torch.Tensor], course: Course
 ) -> Lesson:
-    """Animals of one species share a look, which teaches copying it through self-attention.
-
-    With `spoil`, such animals are shown unreliably, so that looking at the others pays at once.
-    """
+    """Animals of one species share a look, which teaches copying it through self-attention."""
     scene = rng.choice(SCENES)
     picture, animals = backdrops[scene].clone(), torch.zeros(1, GRID, GRID)
-    places = _places(rng)
+    places = _places(rng, course.sizes)
     kinds = rng.sample(SPECIES, rng.choice((1, 2, 2, 3)))
     looks = {k: Look(rng.uniform(0, 360), rng.uniform(0, 360), rng.randrange(MARKS)) for k in kinds}
     cast = [rng.choice(kinds) for _ in places]
@@ -96,7 +111,7 @@ def lesson(
         look, pose = looks[kind], rng.randrange(POSES)
         marks = [sprites[kind, (right - left) * PATCH, pose, mark] for mark in range(MARKS)]
         paint(picture, marks[look.mark], look, left * PATCH, top * PATCH)
-        if spoil and cast.count(kind) > 1:
+        if course.spoil and cast.count(kind) > 1:
             _spoil(shown, marks, look, places[i], kind in cast[:i] and rng.random() < 0.6, rng)
         else:
             paint(shown, marks[look.mark], look, left * PATCH, top * PATCH)

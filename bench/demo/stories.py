@@ -11,18 +11,17 @@ NAMES = ("Ada", "Bo", "Cy")
 
 
 def _boxes(rng: random.Random, count: int, loose: bool) -> list[Box]:
-    """Side by side, on a grid of 16. A loose box holds at least as much scenery as animal."""
+    """On a grid of 16, where an animal is 7 wide. A loose box holds more scenery than animal."""
     if count == 3:
-        spans = [(0, 5), (5, 11), (11, 16)]
+        cells = [(x, y, 8, 8) for x, y in rng.sample([(0, 0), (8, 0), (0, 8), (8, 8)], count)]
     else:
-        spans = rng.sample([(0, 8), (8, 16)], count)
-    boxes = []
-    for left, right in spans:
-        width = right - left if loose else min(right - left, rng.choice((6, 7, 8)))
-        height = 13 if loose else width + rng.randint(0, 1)
-        left, top = rng.randint(left, right - width), rng.randint(3, 16 - height)
-        boxes.append(Box(left / 16, top / 16, (left + width) / 16, (top + height) / 16))
-    rng.shuffle(boxes)
+        cells = []
+        for half in rng.sample((0, 8), count):
+            width, height = (8, 13) if loose else (rng.randint(7, 8), rng.randint(7, 9))
+            cells.append(
+                (half + rng.randint(0, 8 - width), rng.randint(3, 16 - height), width, height)
+            )
+    boxes = [Box(x / 16, y / 16, (x + w) / 16, (y + h) / 16) for x, y, w, h in cells]
     return boxes
 
 

@@ -12,13 +12,12 @@ from einops import rearrange
 from safetensors.torch import save_file
 
 from ..host import start_host
-from .lessons import GRID, Lesson, all_backdrops, lesson
+from .lessons import COURSES, GRID, Lesson, all_backdrops, lesson
 from .network import WEIGHTS, unet_config, word_vectors
 from .sprites import all_sprites
-from .world import encode
+from .world import CONTRAST, encode
 
 BATCH = 32
-PLAIN_STEPS = 700  # shapes come first; then the lessons in copying begin
 Tensor = torch.Tensor
 
 
@@ -47,10 +46,10 @@ def _loss(unet: Any, batch: dict[str, Tensor], t: Tensor, sigma: Tensor, noise: 
     return loss
 
 
-def _stack(lessons: list[Lesson]) -> dict[str, Tensor]:
+def _stack(lessons: list[Lesson], gain: float) -> dict[str, Tensor]:
     return {
-        "clean": encode(torch.stack([x.picture for x in lessons])),
-        "shown": encode(torch.stack([x.shown for x in lessons])),
+        "clean": gain * encode(torch.stack([x.picture for x in lessons])),
+        "shown": gain * encode(torch.stack([x.shown for x in lessons])),
         "animals": torch.stack([x.animals for x in lessons]),
         "frame": torch.stack([x.frame_words for x in lessons])[:, None, None],
         "cells": torch.stack([x.cell_words for x in lessons]),
@@ -112,7 +111,9 @@ def train(steps: int, checkpoint: Path, out: Path) -> None:
     for step in range(state["step"] + 1, steps + 1):
         rng = random.Random(step)
         torch.manual_seed(step)
-        batch = _stack([lesson(rng, sprites, backdrops, step > PLAIN_STEPS) for _ in range(BATCH)])
+        course = [course for course in COURSES if course.first_step <= step][-1]
+        lessons = [lesson(rng, sprites, backdrops, course) for _ in range(BATCH)]
+        batch = _stack(lessons, course.contrast / CONTRAST)
         t = (torch.rand(BATCH) ** 0.7 * 1000).long()
         sigma, noise = sigmas[t].view(-1, 1, 1, 1), torch.randn_like(batch["clean"])
         unet.zero_grad()

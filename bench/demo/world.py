@@ -9,6 +9,7 @@ from .sprites import NOTHING
 
 SIDE = 64
 PATCH = 4  # pixels per latent cell
+CONTRAST = 1.6  # of latents: colours then settle first, poses next and marks last, as in SD
 
 Colour = tuple[float, float, float]
 # sky, ground, and the sun or moon
@@ -61,8 +62,8 @@ def paint_with(
 
 def encode(pictures: torch.Tensor) -> torch.Tensor:
     """[B, 3, H, W] in 0..1 to latents [B, 48, H/4, W/4]. Lossless, so the judge sees the UNet."""
-    return torch.nn.functional.pixel_unshuffle((pictures - 0.5) * 0.7, PATCH)
+    return torch.nn.functional.pixel_unshuffle((pictures - 0.5) * CONTRAST, PATCH)
 
 
 def decode(latents: torch.Tensor) -> torch.Tensor:
-    return (torch.nn.functional.pixel_shuffle(latents, PATCH) / 0.7 + 0.5).clamp(0, 1)
+    return (torch.nn.functional.pixel_shuffle(latents, PATCH) / CONTRAST + 0.5).clamp(0, 1)

@@ -17,14 +17,6 @@ def _resized(planes: Tensor, height: int, width: int) -> Tensor:
     ].clamp(0, 1)
 
 
-def on_white(image: Tensor) -> Tensor:
-    """RGB, with anything transparent as white paper."""
-    image = image.float().cpu()
-    if image.shape[-1] == 4:
-        return torch.lerp(torch.ones(3), image[..., :3], image[..., 3:])
-    return image.expand(-1, -1, 3)
-
-
 def fit_page(image: Tensor, area: int) -> Tensor:
     """The same shape, with about `area` pixels, in whole latent cells."""
     scale = (area / (image.shape[0] * image.shape[1])) ** 0.5

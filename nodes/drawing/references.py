@@ -6,14 +6,17 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...attention.links import best_pictures
+from ...attention.links import Look, best_pictures
+from ...finishing.pages import Take, assemble
 from ...planner.names import fold
-from ...planner.selection import frame_list, select_character, select_frames
+from ...planner.selection import select_character
 from ...planner.story import Appearance, Box, Frame, Plan, StoryError
+from ..finishing.pages import PagesSocket
+from ..finishing.pictures import to_images, to_pictures
 from ..host.text import encoder, picture_of
 from ..layout import Layout, Picture, stage_of
 from ..sockets import CATEGORY, LayoutSocket, PlanSocket
-from .fitting import figure_mask, fit_figure, fit_page, on_white
+from .fitting import figure_mask, fit_figure, fit_page
 
 
 def _schema(node_id: str, name: str, description: str, inputs: list[Any]) -> io.Schema:
@@ -41,6 +44,17 @@ def _under_todays_names(picture: Picture, plan: Plan) -> Picture:
     return replace(picture, stage=tuple(stage))
 
 
+def _worth_reading(plan: Plan, frames: list[int], redrawn: tuple[int, ...]) -> list[int]:
+    """The fewest pages that show everyone. The old picture of a page that is being redrawn was not
+    approved, and may have had other boxes, so it counts only for someone whom no other shows."""
+    stages = {frame: stage_of(plan.frames[frame]) for frame in frames}
+    chosen: dict[Look, int] = {}
+    for among in frames, [frame for frame in frames if frame not in redrawn]:
+        best = best_pictures([stages[frame] for frame in among])
+        chosen |= {look: among[place] for look, place in best.items()}
+    return sorted(set(chosen.values()))
+
+
 class ReferenceFrames(io.ComfyNode):
     @classmethod
     def define_schema(cls) -> io.Schema:
@@ -49,7 +63,9 @@ class ReferenceFrames(io.ComfyNode):
             "Reference Frames",
             "Holds the characters of pages you have approved in the pages you draw now.",
             [
-                io.Image.Input("images", tooltip="Approved pages. They are not drawn again."),
+                io.Image.Input(
+                    "images", optional=True, tooltip="Approved pages. They are not drawn again."
+                ),
                 io.String.Input(
                     "frame_numbers",
                     default="1",
@@ -62,28 +78,35 @@ class ReferenceFrames(io.ComfyNode):
                     tooltip="The plan that these pages were drawn from, if you have since moved "
                     "their boxes or renumbered them.",
                 ),
+                PagesSocket.Input(
+                    "pages",
+                    optional=True,
+                    tooltip="A whole book from Load Pages, in place of images or beside them.",
+                ),
             ],
         )
 
     @classmethod
     def execute(
-        cls, layout: Layout, vae: Any, images: Tensor, frame_numbers: str, plan: Plan | None = None
+        cls,
+        layout: Layout,
+        vae: Any,
+        images: Tensor | None = None,
+        frame_numbers: str = "1",
+        plan: Plan | None = None,
+        pages: tuple[Take, ...] = (),
     ) -> io.NodeOutput:
+        if images is not None:
+            pages = (*pages, Take(to_pictures(images), frame_numbers, "Reference Frames"))
+        redrawn = () if plan or len(layout.frames) == len(layout.pictures) else layout.frames
         plan = plan or layout.plan
-        frames = select_frames(frame_numbers, len(plan.frames), "frame_numbers")
-        if len(frames) != len(images):
-            raise StoryError(
-                f"Reference Frames got {len(images)} image(s), but frame_numbers lists "
-                f"{len(frames)} ({frame_list(frames)}). List one frame for each image, in order."
-            )
-        pages = dict(sorted(zip(frames, images, strict=True), key=lambda page: page[0]))
-        useful = set(best_pictures([stage_of(plan.frames[frame]) for frame in pages]).values())
+        book = {page.number - 1: page.picture for page in assemble(plan, pages)}
         encode, added = encoder(layout.clip), []
-        for frame, image in (page for i, page in enumerate(pages.items()) if i in useful):
+        for frame in _worth_reading(plan, list(book), redrawn):
             picture = picture_of(plan, plan.frames[frame], f"Frame {frame + 1}", encode)
-            latent = vae.encode(fit_page(on_white(image), layout.width * layout.height)[None])
+            image = fit_page(to_images([book[frame]])[0], layout.width * layout.height)
             picture = _under_todays_names(picture, layout.plan)
-            added.append(replace(picture, latent=latent, frame=frame))
+            added.append(replace(picture, latent=vae.encode(image[None]), frame=frame))
         cast = {character.name for character in layout.plan.cast}
         shown = {region.character for picture in added for region in picture.stage}
         if shown and not shown & cast:
@@ -128,7 +151,7 @@ class CharacterReference(io.ComfyNode):
             )
         alone = Frame("plain white background", (Appearance(name, Box(0, 0, 1, 1)),))
         picture, added = picture_of(layout.plan, alone, name, encoder(layout.clip)), []
-        for i, view in enumerate(map(on_white, image)):
+        for i, view in enumerate(to_images(to_pictures(image))):
             figure = figure_mask(view, masks[i % len(masks)])
             page, figure = fit_figure(view, figure, layout.width * layout.height)
             stage = (replace(picture.stage[0], mask=figure),)

@@ -121,6 +121,16 @@ def plan_run(settings: Settings, guider: Any, noise: Tensor, sigmas: list[float]
 
 
 def _report(run: Run, sigmas: Sequence[float], given: int) -> None:
+    pages = [picture for picture in run.pictures if picture.frame is not None]
+    given_pictures = run.pictures[len(run.settings.layout.pictures) :]
+    shown = {region.character for picture in given_pictures for region in picture.stage}
+    drawn = {r.character for frame in run.rows[: run.visible] for r in run.pictures[frame].stage}
+    if pages and (missing := sorted(drawn - shown)):
+        logging.warning(
+            "StoryBooth: no reference shows %s. If they are in the book already, add such a page "
+            "to Reference Frames, or they will match it only at the draft's seed.",
+            ", ".join(missing),
+        )
     alphas = [alpha_at(run.alphas, sigma) for sigma in sigmas[:-1]]
     logging.info(
         "StoryBooth: frames %s; hidden anchors: %s; given pictures: %d; "

@@ -26,21 +26,14 @@ def first_pages(plan, count):
     return replace(plan, frames=plan.frames[:count])
 
 
-def draw(server, plan, name, seed, only_frames="", approved=()):
+def draw(server, plan, name, seed, only_frames="", approved=""):
     graph = storyboard_graph(write_script(plan), how=Sampling(seed=seed), only_frames=only_frames)
     graph["save"]["inputs"]["filename_prefix"] = f"book/{name}"
-    layout = ["layout", 3]
-    for number in approved:
-        graph[f"load{number}"] = node("LoadImage", image=f"book/draft_{number:05}_.png [output]")
-        graph[f"page{number}"] = node(
-            "StoryBoothReferenceFrames",
-            layout=layout,
-            vae=["checkpoint", 2],
-            images=[f"load{number}", 0],
-            frame_numbers=str(number),
-        )
-        layout = [f"page{number}", 0]
-    graph["attention"]["inputs"]["layout"] = layout
+    if approved:
+        graph["book"] = node("StoryBoothLoadPages", files=approved, folder="output")
+        wires = {"layout": ["layout", 3], "vae": ["checkpoint", 2], "pages": ["book", 0]}
+        graph["held"] = node("StoryBoothReferenceFrames", frame_numbers="1", **wires)
+        graph["attention"]["inputs"]["layout"] = ["held", 0]
     return tensor(server.images(server.run(graph), "save"))
 
 
@@ -56,9 +49,9 @@ def test_a_whole_book(tmp_path):
     with comfy_server(tmp_path, "--cpu") as server:
         draft = draw(server, draft_plan, "draft", seed=1)
         saved = {file: file.read_bytes() for file in (tmp_path / "output/book").iterdir()}
-        seventh = draw(server, first_pages(book, 12), "redo", 2, "7", approved=(1, 2, 3))
+        seventh = draw(server, first_pages(book, 12), "redo", 2, "7", "1-12: book/draft_*.png")
     with comfy_server(tmp_path, "--cpu") as server:
-        last = draw(server, book, "added", 3, "13", approved=(1, 2, 3))
+        last = draw(server, book, "added", 3, "13", "1-12: book/draft_*.png")
         files = "1-12: book/draft_*.png\n7: book/redo_*.png\n13: book/added_*.png"
         export = {
             "planner": storyboard_graph(write_script(book))["planner"],
@@ -75,7 +68,7 @@ def test_a_whole_book(tmp_path):
     for page in 6, 12:
         gaps = [
             look_gap(own[n].look, seen[page][n].look)
-            for own in seen[:3]
+            for own in seen[:6]
             for n in own.keys() & seen[page].keys()
         ]
         assert fmean(gaps) <= 12

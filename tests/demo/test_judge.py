@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from storybooth.bench.demo.judge import look_gap, sight
-from storybooth.bench.demo.lessons import all_backdrops, lesson
+from storybooth.bench.demo.lessons import COURSES, all_backdrops, lesson
 from storybooth.bench.demo.network import WEIGHTS
 from storybooth.bench.demo.sprites import SIZES, SPECIES, all_sprites, sprite
 from storybooth.bench.demo.world import SCENES, Look, backdrop, paint
@@ -36,7 +36,7 @@ def test_scenery_and_noise_are_nobody():
 
 
 def test_lessons_follow_their_seed():
-    world = all_sprites(), all_backdrops(), True
+    world = all_sprites(), all_backdrops(), COURSES[-1]
     first, again, other = (lesson(random.Random(seed), *world).shown for seed in (1, 1, 2))
     assert torch.equal(first, again) and not torch.equal(first, other)
 

@@ -1,3 +1,4 @@
+import comfy.model_management
 import comfy.utils
 import pytest
 import torch
@@ -13,6 +14,8 @@ comfy.utils.set_progress_bar_enabled(False)
 def as_nodes_run():
     with torch.inference_mode():
         yield
+        # Else the host finds a failed test's model gone, and hunts for a leak at every later load.
+        comfy.model_management.unload_all_models()
 
 
 @pytest.fixture(scope="session")

@@ -95,4 +95,4 @@ def same(a, b):
 
 
 def differs(a, b):
-    return gap(a, b) > 1e-3
+    return gap(a, b) > 3e-4

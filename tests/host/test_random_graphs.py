@@ -76,7 +76,7 @@ def random_graph(rng, studio):
 )
 def test_random_graph(sd15, sdxl, seed, record_property):
     rng = random.Random(seed)
-    studio = rng.choice((sd15, sdxl)).using(width=rng.choice((64, 96)), seed=seed)
+    studio = rng.choice((sd15, sdxl)).using(width=rng.choice((96, 128)), seed=seed)
     wiring, names = random_graph(rng, studio)
     sampler = rng.choice(list(parts.SAMPLERS))
     print(sampler, names)

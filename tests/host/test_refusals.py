@@ -153,7 +153,7 @@ def test_paper_mode_with_references(sd15):
 def test_frame_numbers_and_windows(sd15):
     with pytest.raises(StoryError, match="only_frames: there is no frame 4.*1 to 3"):
         sd15.wire(SHORT, only_frames="2-4")
-    with pytest.raises(StoryError, match=r"2 image\(s\).*lists 3"):
+    with pytest.raises(StoryError, match=r"Reference Frames: 2 picture\(s\) for 3 frame"):
         sd15.wire(SHORT, references=approved(sd15, noise_images(2), "1-3"))
     with pytest.raises(GraphError, match="merge_start"):
         sd15.wire(SHORT, Variant(merge={"merge_start": 0.9}))

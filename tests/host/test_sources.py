@@ -117,6 +117,17 @@ def test_pages_restaged_since_are_read_by_their_old_plan(sd15):
     assert differs(sd15.sample(sd15.wire(moved, OURS, "3", approved(sd15, image, "1"))), wanted)
 
 
+def test_the_old_picture_of_a_redone_page_is_passed_over(sd15):
+    images = noise_images(3)
+    whole, others = approved(sd15, images, "1-3"), approved(sd15, images[1:], "2-3")
+    assert same(*(sd15.sample(sd15.wire(SHORT, OURS, "1", given)) for given in (whole, others)))
+
+
+def test_a_character_on_no_approved_page_is_reported(sd15, caplog):
+    sd15.sample(sd15.wire(LONG, OURS, "7", approved(sd15, noise_images(1), "1")))
+    assert "no reference shows Otto." in caplog.text
+
+
 def drawing_of(studio, name, image, mask=None):
     return lambda layout: CharacterReference.execute(layout, studio.vae, image, name, mask)[0]
 

@@ -12,7 +12,7 @@ import nodes
 import pytest
 import torch
 from comfy.ldm.modules import attention
-from comfy_api.torch_helpers import set_torch_compile_wrapper
+from comfy_extras.nodes_torch_compile import TorchCompileModel
 
 from storybooth.bench.studio import Variant
 from storybooth.nodes.drawing import CharacterMasks
@@ -139,14 +139,8 @@ def test_inpainting_model(vae):
 
 
 def test_torch_compile(demo):
-    studio = demo.using(steps=4)
-    wiring = studio.wire(SHORT, OURS)
+    studio = demo.using(steps=2, scheduler="sgm_uniform")
+    wiring = studio.wire(LONG, OURS, "2-7", approved(studio, noise_images(1), "1"))
     eager = studio.sample(wiring)
-    set_torch_compile_wrapper(
-        wiring.model,
-        backend="eager",
-        options={
-            "guard_filter_fn": lambda guards: ["transformer_options" not in g.name for g in guards]
-        },
-    )
-    assert same(studio.sample(wiring), eager)
+    compiled = TorchCompileModel.execute(wiring.model, "eager")[0]
+    assert same(studio.sample(wiring, model=compiled), eager)
