@@ -1,8 +1,10 @@
 """Stage 1: who is in the story, and what they look like."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 from ..cast import is_name
@@ -70,6 +72,11 @@ def _read(
             remarks.append(f"{name} is drawn as part of the scene, not as a character.")
         elif not any(_same(story, name, other.name) for other in (*known, *found)):
             found.append(Character(name, look))
+    for first, second in combinations(found, 2):
+        if first.description == second.description:
+            if not last:
+                raise BadReplyError(f"{first.name} and {second.name} have the same look")
+            remarks.append(f"{first.name} and {second.name} look alike. Reword one in the script.")
     notes += remarks
     return found
 
@@ -79,7 +86,8 @@ def _name_in(story: str, typed: str, look: str) -> str | None:
     name = re.sub(r"(?i)^(?:the|an?|his|her|their) ", "", tidy(re.sub(r"\(.*", "", typed)))
     if name.lower() in ("i", "me", "narrator", STORYTELLER.lower()):
         return STORYTELLER if _is_first_person(story) else None
-    for candidate in (name, *reversed(name.split()), short_noun(look)):
+    misspelt = difflib.get_close_matches(name.lower(), re.findall(r"\w{5,}", story.lower()), 1, 0.8)
+    for candidate in (name, *reversed(name.split()), *misspelt, short_noun(look)):
         usable = is_name(candidate) and not re.fullmatch(
             r"(?i)s?he|it|they|we|you|the|an?|and|of", candidate
         )
@@ -96,7 +104,7 @@ def _is_first_person(story: str) -> bool:
 
 def _same(story: str, first: str, second: str) -> bool:
     """Models list "Pip the hedgehog" as Pip and again as Hedgehog."""
-    mine, theirs = name_key(first), name_key(second)
+    mine, theirs = (name_key(name).replace(".", "") for name in (first, second))
     return (
         mine == theirs
         or mine in (*theirs.split(), *nouns_beside(second, story))

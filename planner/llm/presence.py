@@ -30,6 +30,7 @@ _AFTER_OBJECT = (
     r"(?i)\W*$|[,.;!?]| (?:an?|the|and|but|to|in|into|on|at|by|with|from|for|up|down|out|off|over|"
     r"home|back|away|against|across|through|that|how|what|some|his|her|about|until|as|so|\w+ly)\b"
 )
+_COUNTS = ("three", "four", "five", "six", "seven", "eight")
 _CLAUSE = r"(?i)[,;]|\b(?:while|when|because|but|until|as|after|before|so|that)\b"
 
 
@@ -126,7 +127,8 @@ class Presence:
         pronoun = "she" if word.lower() in ("she", "her") else "he"
         fit = [name for name in options if self.pronouns[name] in ("", pronoun)]
         if owns and owner in fit:  # "a crow opened her beak"
-            self.pronouns[owner] = pronoun
+            if not any(self.pronouns[n] == pronoun for n in self._last):  # else it may be theirs
+                self.pronouns[owner] = pronoun
             return []
         likely = self._likeliest(fit or options, pronoun, sentence)
         meant = self._choose(word, [[name] for name in likely[:6]], sentence, where)
@@ -164,6 +166,8 @@ class Presence:
         """The sets that "they" or "everyone" could be."""
         if word.startswith("every") or re.match(r" (?:were |are )?all\b", told[end:]):
             return [known]
+        if counted := re.search(rf"(?i)\b({'|'.join(_COUNTS)}) (?:of )?\w+$", told[:end]):
+            return [known[: _COUNTS.index(counted[1].lower()) + 3]]
         if word == "their" or (word == "they" and len(earlier) > 1):
             return [earlier] if earlier else [self._last]
         if word == "them":

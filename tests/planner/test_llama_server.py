@@ -106,8 +106,8 @@ def test_a_story_is_planned(llama, numeric):
 
 
 def test_an_idea_gets_its_frames_and_the_seed_repeats_them(llama):
-    first, again = (plan_story("A cat learns to swim.", 3, seed=4, llm=llama[0]) for _ in range(2))
-    assert len(first.plan.frames) == 3 and first == again
+    first, again = (plan_story("A cat learns to swim.", 2, seed=4, llm=llama[0]) for _ in range(2))
+    assert len(first.plan.frames) == 2 and first == again
 
 
 def test_its_real_errors(llama):

@@ -42,13 +42,14 @@ def test_the_download_shows_progress_and_happens_once(small_model):
     assert not [*folder.rglob("*.bin"), *folder.rglob("*.py"), *folder.rglob("*.onnx")]
 
 
-def test_cancel_stops_a_download(tmp_path):
+def test_cancel_stops_a_download(tmp_path, monkeypatch):
     def cancel(done, total):
         raise KeyboardInterrupt
 
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "empty cache"))
     before = set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
-        model_folder("HuggingFaceTB/SmolLM2-360M-Instruct", [tmp_path], cancel)
+        model_folder("HuggingFaceTB/SmolLM2-135M-Instruct", [tmp_path], cancel)
     for thread in set(threading.enumerate()) - before:
         if thread.name == "StoryBooth":
             thread.join(60)

@@ -164,6 +164,7 @@ def test_many_frames_from_an_idea(llm):
     ("story", "expected"),
     [
         ("Pip ate his lunch. Mabel waved at him. He ran. She sat.", "P MP P M"),
+        ("Mabel lost her hat. Pip praised her voice. She sang.", "M P M"),
         ("Pip met Mabel. They swam. The sun set over the hill. Pip missed Mabel.", "MP MP - P"),
         ('Pip sat in Mabel\'s boat. "Is Mabel here?" he said.', "P P"),
     ],
@@ -189,6 +190,15 @@ def test_the_cast_is_checked_against_the_story(llm):
     ]
     assert who(reading) == [["Pip"], ["Owl", "Pip"]]
     assert "Zork is not in the story" in reading.notes[0] and "jug" in reading.notes[1]
+
+
+def test_a_cast_is_mended_or_asked_for_again(llm):
+    twins = cast_of(Ada="a girl", Chloe="a girl")
+    sloppy = cast_of(Ada="a girl", Chloi="a tall girl", **{"Mrs. Lin": "a woman", "Mrs": "a lady"})
+    story = "Ada met Chloe. Mrs. Lin waved. The three friends sang."
+    reading = plan_story(story, 3, llm=llm(cast=[twins, sloppy]))
+    assert who(reading) == [["Ada", "Chloe"], ["Mrs. Lin"], ["Ada", "Chloe", "Mrs. Lin"]]
+    assert len(reading.plan.cast) == 3 and "the same look" in reading.notes[0]
 
 
 def test_characters_are_kept_out_of_the_scene_and_of_each_others_actions(llm):
