@@ -107,7 +107,9 @@ def _from_prose() -> Template:
         llm=Wire("local", "llm"),
     )
     groups = story, _stage(SDXL, 1024), _draw(), _finish()
-    return Template("storybooth_prose_with_llm", "Prose, with an LLM", texts.PROSE_AS_SCRIPT, groups)
+    return Template(
+        "storybooth_prose_with_llm", "Prose, with an LLM", texts.PROSE_AS_SCRIPT, groups
+    )
 
 
 def _approved(key: str, frame: int, layout: Wire) -> tuple[Node, Node]:
