@@ -31,7 +31,7 @@ def fold(text: str) -> str:
 
 
 def _folded(char: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", char)
+    base, *marks = list(unicodedata.normalize("NFD", char))
     letter = (base if all("\u0300" <= m <= "\u036f" for m in marks) else char).lower()[0]
     return {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"}.get(letter, letter)
 

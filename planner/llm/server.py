@@ -115,7 +115,7 @@ class _Client:
 
     def _only_model(self, poll: Poll) -> str:
         body = self._checked(self._patiently("/models", None, poll))
-        listed = body.get("data") if isinstance(body.get("data"), list) else []
+        listed = body["data"] if isinstance(body.get("data"), list) else []
         names = [str(item.get("id")) for item in listed if isinstance(item, dict)]
         if len(names) != 1 or (not self.server.set_up and re.search(r"[:-]cloud\b", names[0])):
             raise LlmError(
@@ -204,7 +204,7 @@ def _request(
             prepared = session.prepare_request(
                 requests.Request("GET" if body is None else "POST", url, json=body, auth=authorise)
             )
-            options = session.merge_environment_settings(url, {}, True, None, None)
+            options: Any = session.merge_environment_settings(url, {}, True, None, None)
             # Straight to the adapter: a session reads a redirect's whole body, however large.
             with session.get_adapter(url).send(prepared, timeout=timeout, **options) as response:
                 data = bytearray()

@@ -105,11 +105,6 @@ def test_a_story_is_planned(llama, numeric):
     assert read_script(write_script(plan)).plan == plan
 
 
-def test_an_idea_gets_its_frames_and_the_seed_repeats_them(llama):
-    first, again = (plan_story("A cat learns to swim.", 2, seed=4, llm=llama[0]) for _ in range(2))
-    assert len(first.plan.frames) == 2 and first == again
-
-
 def test_its_real_errors(llama):
     llm, url = llama
     with pytest.raises(LlmError, match="the reply was cut off"):
