@@ -5,16 +5,21 @@ them needs no device sync, and the number of calls does not depend on the number
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import accumulate
 
 import torch
 from einops import rearrange
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # Takes q [groups, queries, channels], k and v [groups, keys, channels], and a bias or None.
 Attend = Callable[[Tensor, Tensor, Tensor, Tensor | None], Tensor]
 
+UNSEEN = -1e4  # the bias of weight 0. Kernels that take keys in chunks give NaN for -inf
+_BIASED_ON_CUDA = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_ALIGNMENT = 16  # CUDA's kernel copies a bias whose rows are not a multiple of this
 _MOST_BUCKETS = 3
 _WORTH_A_CALL = 0.08  # the part of the work that one more bucket must save
 
@@ -42,11 +47,13 @@ class Bucket:
 
 
 def sdpa(heads: int) -> Attend:
-    """Plain torch attention, for use without a host."""
+    """Torch's own fused attention."""
 
     def attend(q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None) -> Tensor:
         q, k, v = (rearrange(x, "b n (h d) -> b h n d", h=heads) for x in (q, k, v))
-        out = torch.nn.functional.scaled_dot_product_attention(q, k, v, attn_mask=bias)
+        # cuDNN would also take a bias, but spends up to half a second on each new shape.
+        with sdpa_kernel(_BIASED_ON_CUDA) if bias is not None and q.is_cuda else nullcontext():
+            out = torch.nn.functional.scaled_dot_product_attention(q, k, v, attn_mask=bias)
         return rearrange(out, "b h n d -> b n (h d)")
 
     return attend
@@ -75,22 +82,27 @@ def _by_size(groups: Sequence[Group]) -> list[list[Group]]:
     return [sorted(part, key=lambda group: int(group.queries[0])) for part in parts]
 
 
-def _padded(rows: Sequence[Tensor], filler: float) -> Tensor:
-    return torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True, padding_value=filler)
+def _padded(rows: Sequence[Tensor], filler: float, multiple: int = 1) -> Tensor:
+    table = torch.nn.utils.rnn.pad_sequence(list(rows), batch_first=True, padding_value=filler)
+    return torch.nn.functional.pad(table, (0, -table.shape[1] % multiple), value=filler)
 
 
 def _bucket(groups: Sequence[Group], like: Tensor) -> Bucket:
+    weights = [group.weights for group in groups]
+    even = bool((_padded(weights, 0) == 1).all())
+    multiple = 1 if even else _ALIGNMENT
     queries = _padded([group.queries for group in groups], -1)
-    keys = _padded([group.keys for group in groups], 0)
-    bias = _padded([group.weights for group in groups], 0).log()
+    keys = _padded([group.keys for group in groups], 0, multiple)
+    bias = _padded(weights, 0, multiple).log().clamp(min=UNSEEN)
     partners = [group.partners for group in groups if group.partners is not None]
+    merges = any(own.any() for own in partners)
     return Bucket(
         queries=queries.clamp(min=0).int().to(like.device),
         targets=queries.flatten().remainder(len(like) + 1).to(like.device),
         keys=keys.int().to(like.device),
         in_order=torch.equal(keys.flatten(), torch.arange(keys.numel())),
-        bias=bias[:, None, None].to(like) if bias.any() else None,
-        partner_bias=_padded(partners, 0).float().log()[:, None].to(like) if partners else None,
+        bias=None if even else bias[:, None, None].to(like),
+        partner_bias=_padded(partners, 0, multiple).log()[:, None].to(like) if merges else None,
     )
 
 
@@ -122,5 +134,5 @@ def attend_buckets(
     out = q.new_empty(len(q) + 1, v.shape[-1])
     for bucket in buckets:
         part = attend(gather(q, bucket.queries), _keys(k, bucket), _keys(v, bucket), bucket.bias)
-        out.index_copy_(0, bucket.targets, part.flatten(0, 1))
+        out[bucket.targets] = part.flatten(0, 1)  # index_copy_ is missing or slow on Apple GPUs
     return out[:-1]

@@ -3,17 +3,16 @@
 Pictures are numbered: first the story's frames, then the pictures that the artist gave.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from .regions import Region, Stage, owners
+from .regions import Look, Stage, owners
 
 OUTFIT_SHARE = 0.1  # how much of the usual pull is left on a character in another outfit
 _WELL_SHOWN = 0.06  # of the picture; a smaller figure carries too little detail to copy
 _GRID = (32, 32)
 
 Spot = tuple[int, int]  # a picture, and a place in its stage
-Look = tuple[str, str]  # a character and an outfit
 
 
 @dataclass(frozen=True)
@@ -26,24 +25,13 @@ class Link:
 Links = Mapping[Spot, tuple[Link, ...]]
 
 
-@dataclass(frozen=True)
-class Sharing:
-    links: Links
-    order: tuple[int, ...]  # frames, each after or beside those that it reads
-    mutual: bool  # frames read each other, so they must run together
-
-
-def _look(region: Region) -> Look:
-    return region.character, region.outfit
-
-
-def _shown(stage: Stage) -> dict[Look, bool]:
-    """For each look in the picture, whether it is large and mostly uncovered."""
+def _shown(stage: Stage) -> dict[Look, float]:
+    """How well the picture shows each look: 1 if it is large and mostly uncovered, else less."""
     owner, shown = owners(stage, _GRID), {}
     for place, region in enumerate(stage):
         seen = float((owner == place).float().mean())
         whole = float((owners((region,), _GRID) == 0).float().mean())
-        shown[_look(region)] = seen >= max(_WELL_SHOWN, 0.75 * whole)
+        shown[region.look] = 1.0 if seen >= max(_WELL_SHOWN, 0.75 * whole) else seen
     return shown
 
 
@@ -51,7 +39,7 @@ def _spots(stages: Sequence[Stage], pictures: Iterable[int]) -> dict[Look, list[
     spots: dict[Look, list[Spot]] = {}
     for picture in pictures:
         for place, region in enumerate(stages[picture]):
-            spots.setdefault(_look(region), []).append((picture, place))
+            spots.setdefault(region.look, []).append((picture, place))
     return spots
 
 
@@ -61,50 +49,27 @@ def _usual(character: str, looks: Iterable[Look]) -> Look:
     return (character, "") if (character, "") in own else own[0]
 
 
-def best_pictures(stages: Sequence[Stage]) -> dict[Look, int]:
-    """One picture for each look, from as few pictures as greedy choice finds."""
-    shown = [_shown(stage) for stage in stages]
+def best_pictures(stages: Sequence[Stage], last_resort: Container[int] = ()) -> dict[Look, int]:
+    """For each look, a picture that shows it best; as few pictures as greedy choice finds."""
+    merits = [
+        {look: (picture not in last_resort, well) for look, well in _shown(stage).items()}
+        for picture, stage in enumerate(stages)
+    ]
+    best = {look: max(m[look] for m in merits if look in m) for look in set().union(*merits)}
     chosen: dict[Look, int] = {}
-    for must_be_clear in (True, False):
-        while True:
-            gains = [
-                [k for k, clear in looks.items() if k not in chosen and clear >= must_be_clear]
-                for looks in shown
-            ]
-            if not any(gains):
-                break
-            best = max(range(len(gains)), key=lambda picture: len(gains[picture]))
-            chosen |= dict.fromkeys(gains[best], best)
+    while len(chosen) < len(best):
+        gains = [[k for k in m if k not in chosen and m[k] == best[k]] for m in merits]
+        picture = max(range(len(gains)), key=lambda picture: len(gains[picture]))
+        chosen |= dict.fromkeys(gains[picture], picture)
     return chosen
 
 
-def _anchors(
-    stages: Sequence[Stage], frames: Sequence[int], given: set[str]
-) -> tuple[dict[Look, list[Spot]], list[int]]:
-    """An anchor for each look, and the anchor frames in the order in which they must run.
-
-    A frame anchors all looks in it that have no anchor yet, so it reads only earlier anchors. The
-    first clear frame wins, so pages added at the end leave the others as they were.
-    """
-    shown = {frame: _shown(stages[frame]) for frame in frames}
-    everyone = _spots(stages, frames)
-    usual = {look: _usual(look[0], everyone) for look in everyone}
-    anchors: dict[Look, list[Spot]] = {}
-    order: list[int] = []
-    while True:
-        new = {f: [k for k in shown[f] if k not in anchors and k[0] not in given] for f in frames}
-        waiting = [frame for frame in frames if new[frame]]
-        if not waiting:
-            return anchors, order
-        frame = min(
-            waiting,
-            key=lambda f: (
-                any(usual[k] != k and usual[k] not in anchors for k in new[f]),
-                not all(shown[f][k] for k in new[f]),
-            ),
-        )
-        anchors |= {k: spots for k, spots in _spots(stages, [frame]).items() if k in new[frame]}
-        order.append(frame)
+def _anchors(stages: Sequence[Stage], spots: Mapping[Look, list[Spot]]) -> dict[Look, list[Spot]]:
+    """Each look's first clear appearance, so pages added at the end change no other."""
+    shown = {
+        frame: _shown(stages[frame]) for frame in {f for own in spots.values() for f, _ in own}
+    }
+    return {look: [max(own, key=lambda spot: shown[spot[0]][look])] for look, own in spots.items()}
 
 
 def _read(spot: Spot, look: Look, sources: Mapping[Look, list[Spot]]) -> tuple[Link, ...]:
@@ -118,35 +83,37 @@ def _read(spot: Spot, look: Look, sources: Mapping[Look, list[Spot]]) -> tuple[L
     )
 
 
-def plan_sharing(
+def plan_links(
     stages: Sequence[Stage],
     frames: Sequence[int],
     given: Mapping[Look, list[Spot]],
     together_up_to: int,
-) -> Sharing:
-    """A character with a given picture reads that alone. Any other reads every frame it is in or,
+) -> Links:
+    """A look with a given picture reads that alone. Any other reads every frame that it is in or,
     past `together_up_to` frames, its anchor."""
-    drawn = {character for character, _ in given}
-    mutual = len(frames) <= together_up_to
-    if mutual:
-        live = {k: spots for k, spots in _spots(stages, frames).items() if k[0] not in drawn}
-        first: list[int] = []
-    else:
-        live, first = _anchors(stages, frames, drawn)
-    order = (*first, *(frame for frame in frames if frame not in first))
-    turn = {frame: 0 if mutual else i for i, frame in enumerate(order)}
-    sources = {**live, **given}
-    links = {
-        (frame, place): tuple(
-            link
-            for link in _read((frame, place), _look(region), sources)
-            if turn.get(link.source[0], 0) <= turn[frame]
-        )
+    live = {look: own for look, own in _spots(stages, frames).items() if look not in given}
+    sources = {**(live if len(frames) <= together_up_to else _anchors(stages, live)), **given}
+    return {
+        (frame, place): _read((frame, place), region.look, sources)
         for frame in frames
         for place, region in enumerate(stages[frame])
     }
-    reads_frames = any(link.source[0] in turn for own in links.values() for link in own)
-    return Sharing(links, order, mutual and reads_frames)
+
+
+def in_passes(frames: Sequence[int], links: Links, at_once: int) -> list[list[int]]:
+    """`frames` about `at_once` at a time, each after those it reads or, if mutually, with them."""
+    sources = {link.source[0] for own in links.values() for link in own}
+    circles: dict[frozenset[int], list[int]] = {}
+    for frame in frames:
+        if frame in sources:
+            circles.setdefault(frozenset(needed_by([frame], links)), []).append(frame)
+    groups = [circles[reach] for reach in sorted(circles, key=len)]
+    passes: list[list[int]] = []
+    for group in groups + [[frame] for frame in frames if frame not in sources]:
+        if not passes or len(passes[-1]) + len(group) > at_once:
+            passes.append([])
+        passes[-1] += group
+    return passes
 
 
 def needed_by(frames: Iterable[int], links: Links) -> set[int]:

@@ -66,7 +66,7 @@ def merge(
     """
     merged = torch.cat([outputs[: len(q)], outputs[:1]])
     for bucket in buckets:
-        if bucket.partner_bias is None or bucket.keys.shape[1] == frame_size:
+        if bucket.partner_bias is None:
             continue
         queries = gather(q, bucket.queries)
         if map_heads is None:
@@ -78,5 +78,5 @@ def merge(
                 queries, gather(k, keys), bucket.bias, bucket.partner_bias, map_heads
             )
         own, target = gather(outputs, bucket.queries), gather(outputs, keys.gather(1, best))
-        merged.index_copy_(0, bucket.targets, mix(own, target, found, alpha, gate).flatten(0, 1))
+        merged[bucket.targets] = mix(own, target, found, alpha, gate).flatten(0, 1)
     return merged[:-1]

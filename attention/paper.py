@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import torch
 from torch import Tensor
 
-from .buckets import Attend
+from .buckets import UNSEEN, Attend
 from .merging import mean_attention, mix
 from .regions import Stage
 
@@ -45,7 +45,7 @@ def _masks(
             keep |= uniform(key, start, (keep.shape[0], keep.shape[1]), ids.device) > beta
             # As written, a background token could be left with no key at all.
             keep.diagonal(start - keys.start).fill_(True)
-            bias = torch.zeros_like(keep, dtype=dtype).masked_fill_(~keep, -torch.inf)
+            bias = torch.zeros_like(keep, dtype=dtype).masked_fill_(~keep, UNSEEN)
             yield queries, keys, frame, bias[None, None]
 
 

@@ -7,6 +7,7 @@ from torch import Tensor
 
 BACKGROUND = -1
 Grid = tuple[int, int]  # height and width, in tokens
+Look = tuple[str, str]  # a character and an outfit
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Region:
     box: tuple[float, float, float, float]  # left, top, right, bottom, as fractions
     outfit: str = ""
     mask: Tensor | None = None  # [H, W] over the whole picture: narrows the box
+
+    @property
+    def look(self) -> Look:
+        return self.character, self.outfit
 
 
 Stage = tuple[Region, ...]  # a picture's characters, from back to front

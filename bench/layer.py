@@ -8,7 +8,7 @@ import torch
 
 from ..attention.buckets import sdpa
 from ..attention.layer import Batch, StoryAttention, Task
-from ..attention.links import plan_sharing
+from ..attention.links import plan_links
 from ..attention.rules import Bounding, Merging
 from .meter import Meter
 from .storydiffusion import shared_attention
@@ -23,7 +23,7 @@ FLOOR = 1.375  # query-key pairs, over plain attention's: half the tokens see 1.
 
 def _works(side: int, heads: int, qkv: torch.Tensor) -> dict[str, Callable[[], object]]:
     stages, attend = [STAGE] * FRAMES, sdpa(heads)
-    links = plan_sharing(stages, range(FRAMES), {}, FRAMES).links
+    links = plan_links(stages, range(FRAMES), {}, FRAMES)
     q, k, v = qkv
 
     def ours(bounding: Bounding, share: bool = True, alpha: float = 0.0) -> Callable[[], object]:

@@ -1,18 +1,16 @@
 """How time and the UNet's working memory grow with the length of a story."""
 
 import argparse
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from statistics import median
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import torch
 
 from .demo.stories import story
 from .host import start_benchmark_host
 from .speed import MERGING_STEP, full_size_studio, one_step
-from .timing import interleaved, peak_bytes, spread, table
+from .timing import interleaved, peak_bytes, seconds, spread, table
 
 if TYPE_CHECKING:
     from .studio import Studio, Wiring
@@ -20,25 +18,16 @@ if TYPE_CHECKING:
 
 def unet_peak(wiring: "Wiring", cfg: float) -> int:
     """Bytes that one model call holds at once: activations, sources, index tables and output."""
-    peaks = []
-
-    def measure(apply: Callable[..., Any], given: dict[str, Any]) -> Any:
-        out = []
-        x, timestep = given["input"], given["timestep"]
-        peaks.append(peak_bytes(lambda: out.append(apply(x, timestep, **given["c"])), x.device))
-        return out[0]
-
-    model = wiring.model.clone()
-    model.set_model_unet_function_wrapper(measure)
-    one_step(replace(wiring, model=model), cfg, MERGING_STEP)
-    return max(peaks)
+    return int(max(one_step(wiring, cfg, MERGING_STEP, peak_bytes)))
 
 
 def report(name: str, studio: "Studio", rounds: int, whole_run: bool) -> None:
     cfg = studio.how.cfg
     wirings = {frames: studio.wire(story(0, frames, characters=3)) for frames in (6, 12, 48)}
     peaks = {frames: unet_peak(wiring, cfg) for frames, wiring in wirings.items()}
-    run = studio.sample if whole_run else partial(one_step, cfg=cfg, step=MERGING_STEP)
+    run = (
+        studio.sample if whole_run else partial(one_step, cfg=cfg, step=MERGING_STEP, gauge=seconds)
+    )
     works = {frames: partial(run, wiring) for frames, wiring in wirings.items()}
     times = interleaved(works, rounds, studio.model.load_device)
     each = {frames: [time / frames for time in own] for frames, own in times.items()}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 STEPS = 30
 MERGING_STEP, LATE_STEP = 5, 20
 CASES = {"sdxl-4": ("sdxl", 1024, 4), "sd15-4": ("sd15", 512, 4), "sd15-12": ("sd15", 512, 12)}
+Gauge = Callable[[Callable[[], object], torch.device], float]
 Mix = dict[str, float]  # kinds of step, and the part of a run that each makes up
 
 
@@ -43,19 +44,32 @@ def full_size_studio(family: str, side: int, cfg: float) -> "Studio":
     return Studio(model, random_clip(family, layers=3), None, Sampling(side, side, STEPS, cfg))
 
 
-def one_step(wiring: "Wiring", cfg: float, step: int) -> object:
+def one_step(wiring: "Wiring", cfg: float, step: int, gauge: Gauge) -> list[float]:
+    """What `gauge` makes of each model call in that step of a 30-step run."""
     import nodes
 
-    return nodes.KSamplerAdvanced().sample(
-        wiring.model, "enable", 0, STEPS, cfg, "euler", "normal",
+    readings = []
+
+    def measure(apply: Callable[..., Any], given: dict[str, Any]) -> Any:
+        out, x = [], given["input"]
+        readings.append(
+            gauge(lambda: out.append(apply(x, given["timestep"], **given["c"])), x.device)
+        )
+        return out[-1]
+
+    model = wiring.model.clone()
+    model.set_model_unet_function_wrapper(measure)
+    nodes.KSamplerAdvanced().sample(
+        model, "enable", 0, STEPS, cfg, "euler", "normal",
         wiring.positive, wiring.negative, wiring.latent, step, step + 1, "enable",
     )  # fmt: skip
+    return readings
 
 
-def _steps(studio: "Studio", plan: Plan) -> dict[str, Callable[[], object]]:
+def _steps(studio: "Studio", plan: Plan) -> dict[str, Callable[[Gauge], list[float]]]:
     from .studio import PAPER, PLAIN, Variant
 
-    def step(variant: Variant, number: int = LATE_STEP) -> Callable[[], object]:
+    def step(variant: Variant, number: int = LATE_STEP) -> Callable[[Gauge], list[float]]:
         return partial(one_step, studio.wire(plan, variant), studio.how.cfg, number)
 
     shared = Variant(None, None, False, then=partial(with_shared_attention, skips=False))
@@ -67,6 +81,18 @@ def _steps(studio: "Studio", plan: Plan) -> dict[str, Callable[[], object]]:
         "paper": step(PAPER),
         "paper, merging": step(PAPER, MERGING_STEP),
     }
+
+
+def _time_and_memory(peaks: list[int], work: Callable[[], object], device: torch.device) -> float:
+    """On a GPU the first call, which builds index tables and picks kernels, gives the memory. A CPU
+    call takes minutes and those costs vanish in it, so there one call gives both."""
+    if device.type != "cpu":
+        peaks.append(peak_bytes(work, device))
+    elif not peaks:
+        times = []
+        peaks.append(peak_bytes(lambda: times.append(seconds(work, device)), device))
+        return times[0]
+    return seconds(work, device)
 
 
 def _mixes(model: Any) -> dict[str, Mix]:
@@ -88,32 +114,23 @@ def _mixes(model: Any) -> dict[str, Mix]:
 def run_case(name: str, rounds: int, paper_rounds: int, cfg: float) -> None:
     family, side, frames = CASES[name]
     studio = full_size_studio(family, side, cfg)
-    device, weights = studio.model.load_device, studio.model.model_size()
-    steps = {
-        k: v for k, v in _steps(studio, story(frames)).items() if paper_rounds or "paper" not in k
-    }
-    one_step(studio.using(width=64, height=64).wire(story(1)), cfg, 0)  # loads the weights
+    weights, steps = studio.model.model_size(), _steps(studio, story(frames))
+    one_step(studio.using(width=64, height=64).wire(story(1)), cfg, 0, seconds)  # loads the weights
     times: dict[str, list[float]] = {kind: [] for kind in steps}
-    peaks: dict[str, int] = {}
-
-    def timed(kind: str) -> None:
-        times[kind].append(seconds(steps[kind], device))
-        print(f"{name}, {kind}: {times[kind][-1]:.2f} s", flush=True)
-
+    peaks: dict[str, list[int]] = {kind: [] for kind in steps}
     for turn in range(rounds):
         for kind in list(steps)[:: -1 if turn % 2 else 1]:
-            if turn == 0:  # the dear rounds are few, so the first also measures memory
-                peaks[kind] = peak_bytes(partial(timed, kind), device)
-            elif turn < paper_rounds or "paper" not in kind:
-                timed(kind)
+            if turn < paper_rounds or "paper" not in kind:
+                times[kind].append(sum(steps[kind](partial(_time_and_memory, peaks[kind]))))
+                print(f"{name}, {kind}: {times[kind][-1]:.2f} s", flush=True)
     rows = []
     for variant, mix in _mixes(studio.model).items():
-        if mix.keys() <= steps.keys():
+        if all(times[kind] for kind in mix):
             turns = range(min(len(times[kind]) for kind in mix))
             mean = [sum(part * times[kind][i] for kind, part in mix.items()) for i in turns]
             ratios = [own / plain for own, plain in zip(mean, times["plain"], strict=False)]
-            peak = max(peaks[kind] for kind in mix)
-            total = f"{(weights + peak) / (weights + peaks['plain']):.2f}"
+            peak = max(max(peaks[kind]) for kind in mix)
+            total = f"{(weights + peak) / (weights + max(peaks['plain'])):.2f}"
             rows.append([variant, spread(mean), spread(ratios), peak // 2**20, total])
     print(f"\n{family}, {side} px, {frames} frames, CFG {cfg}, {weights // 2**20} MiB of weights\n")
     head = ["Variant", "s a step", "Times plain", "Working MiB", "Peak with weights, times plain"]

@@ -1,7 +1,8 @@
 """A baseline in the manner of StoryDiffusion (Zhou et al., 2024), written from its description.
 
 In the decoder, each frame attends to itself and to a random half of each reference frame's tokens.
-The half is gathered, not masked, so the baseline runs on the same fused kernels as ours.
+The half is gathered, not masked, so the baseline needs no bias. On CUDA it therefore gets the flash
+kernel, while our character tokens get the memory-efficient one; on a CPU both use one kernel.
 """
 
 import random

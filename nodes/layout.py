@@ -26,7 +26,8 @@ class Picture:
     prompt: Prompt
     regional: tuple[Prompt, ...]  # the background's, then one for each place in the stage
     latent: Tensor | None = None  # [1, channels, h, w]
-    frame: int | None = None  # of an approved page; a character's own drawing has none
+    page: tuple[int, Plan] | None = None  # which frame of which plan; None for a drawing
+    superseded: bool = False  # that frame is being drawn again
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ...attention.buckets import sdpa
 from ...attention.layer import Batch, StoryAttention, Task
-from ...attention.links import plan_sharing
+from ...attention.links import plan_links
 from ...attention.regions import owners
 from ...attention.rules import Bounding
 from ...nodes.host.models import transformers_of
@@ -50,7 +50,7 @@ def attention_maps(studio: Studio) -> dict[str, list[Image.Image]]:
         hook.remove()
     (q, k), heads = seen[2 * _STEP : 2 * _STEP + 2], module.heads
     stages, frames = [picture.stage for picture in wiring.layout.pictures], range(_FRAMES)
-    links = plan_sharing(stages, frames, {}, _FRAMES).links
+    links = plan_links(stages, frames, {}, _FRAMES)
     names = [
         [*(region.character for region in stage), ""][place]
         for stage in stages

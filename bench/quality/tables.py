@@ -25,14 +25,14 @@ METHODS = {
 }
 _EVERYTHING = Variant({"mode": "paper", "dropout": 0.0})
 ABLATIONS = {
-    "No bounding": _EVERYTHING,
+    "No bounding: every token sees all frames": _EVERYTHING,
     "No merging": Variant(merge={"merge_strength": 0.0}),
     "No early unmerging": Variant(merge={"unmerge_strength": 0.0}),
     "Neither phase": Variant(merge=None),
     "Merging without the attention patch": Variant(attention=None),
 }
 MASKS = {
-    "No bounding": _EVERYTHING,
+    "No bounding: every token sees all frames": _EVERYTHING,
     "Paper's dropout, 0.5": Variant({"mode": "paper"}),
     "Paper's hard mask": Variant({"mode": "paper", "dropout": 1.0}),
     "Ours, leak 0": Variant({"leak": 0.0}),

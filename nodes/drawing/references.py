@@ -6,7 +6,7 @@ from typing import Any
 from comfy_api.latest import io
 from torch import Tensor
 
-from ...attention.links import Look, best_pictures
+from ...attention.links import best_pictures
 from ...finishing.pages import Take, assemble
 from ...planner.names import fold
 from ...planner.selection import select_character
@@ -42,17 +42,6 @@ def _under_todays_names(picture: Picture, plan: Plan) -> Picture:
     names = {fold(character.name): character.name for character in plan.cast}
     stage = (replace(r, character=names.get(fold(r.character), r.character)) for r in picture.stage)
     return replace(picture, stage=tuple(stage))
-
-
-def _worth_reading(plan: Plan, frames: list[int], redrawn: tuple[int, ...]) -> list[int]:
-    """The fewest pages that show everyone. The old picture of a page that is being redrawn was not
-    approved, and may have had other boxes, so it counts only for someone whom no other shows."""
-    stages = {frame: stage_of(plan.frames[frame]) for frame in frames}
-    chosen: dict[Look, int] = {}
-    for among in frames, [frame for frame in frames if frame not in redrawn]:
-        best = best_pictures([stages[frame] for frame in among])
-        chosen |= {look: among[place] for look, place in best.items()}
-    return sorted(set(chosen.values()))
 
 
 class ReferenceFrames(io.ComfyNode):
@@ -98,15 +87,21 @@ class ReferenceFrames(io.ComfyNode):
     ) -> io.NodeOutput:
         if images is not None:
             pages = (*pages, Take(to_pictures(images), frame_numbers, "Reference Frames"))
-        redrawn = () if plan or len(layout.frames) == len(layout.pictures) else layout.frames
-        plan = plan or layout.plan
-        book = {page.number - 1: page.picture for page in assemble(plan, pages)}
+        redrawn = set(layout.frames if len(layout.frames) < len(layout.pictures) else ())
+        book = {page.number - 1: page.picture for page in assemble(plan or layout.plan, pages)}
+        if plan is None and book.keys() - redrawn:
+            # The script now describes the new page: its boxes and outfits may not fit the old one.
+            book = {frame: picture for frame, picture in book.items() if frame not in redrawn}
+        plan, frames = plan or layout.plan, list(book)
+        stages = [stage_of(plan.frames[frame]) for frame in frames]
+        useful = best_pictures(stages, {i for i, frame in enumerate(frames) if frame in redrawn})
         encode, added = encoder(layout.clip), []
-        for frame in _worth_reading(plan, list(book), redrawn):
+        for frame in sorted({frames[i] for i in useful.values()}):
             picture = picture_of(plan, plan.frames[frame], f"Frame {frame + 1}", encode)
             image = fit_page(to_images([book[frame]])[0], layout.width * layout.height)
+            picture = replace(picture, latent=vae.encode(image[None]), page=(frame, plan))
             picture = _under_todays_names(picture, layout.plan)
-            added.append(replace(picture, latent=vae.encode(image[None]), frame=frame))
+            added.append(replace(picture, superseded=frame in redrawn))
         cast = {character.name for character in layout.plan.cast}
         shown = {region.character for picture in added for region in picture.stage}
         if shown and not shown & cast:

@@ -10,7 +10,7 @@ from ...planner.selection import frame_list
 from ..layout import Layout
 from .caller import cropping_node
 from .errors import GraphError
-from .neighbours import require_compatible
+from .neighbours import adapter_masks, require_compatible
 from .settings import Settings
 from .text import MARK
 
@@ -41,6 +41,17 @@ def _controls(conds: dict[str, Any]) -> Iterator[Any]:
 
 def has_control(conds: dict[str, Any]) -> bool:
     return any(True for _ in _controls(conds))
+
+
+def _per_frame(guider: Any) -> Iterator[tuple[str, Tensor | None]]:
+    """Batches that the host, or IPAdapter, would cut or cycle to fit without a word."""
+    for control in _controls(guider.conds):
+        yield "a ControlNet has {} images", control.cond_hint_original
+    for name, entries in guider.conds.items():
+        for entry in entries or ():
+            yield f"the {name} has {{}} masks", entry.get("mask")
+    for mask in adapter_masks(guider.model_options["transformer_options"]):
+        yield "an IPAdapter has {} masks", mask
 
 
 def _drawn(layout: Layout) -> str:
@@ -84,12 +95,11 @@ def is_story_run(settings: Settings, guider: Any, noise: Tensor) -> bool:
         )
     for entry in entries:
         _require_whole(entry, layout)
-    for control in _controls(guider.conds):
-        hints = control.cond_hint_original
-        if hints is not None and len(hints) not in (1, len(layout.frames)):
+    for what, tensor in _per_frame(guider):
+        if tensor is not None and tensor.ndim > 2 and len(tensor) not in (1, len(layout.frames)):
             raise GraphError(
-                f"a ControlNet has {len(hints)} images, but the layout draws {_drawn(layout)}. "
-                "Give it one image for each of these frames, or one for all."
+                f"{what.format(len(tensor))}, but the layout draws {_drawn(layout)}. "
+                "Give it one for each of these frames, or one for all."
             )
     require_compatible(guider.model_patcher, guider.model_options, settings)
     return True
@@ -111,13 +121,4 @@ def _require_whole(entry: dict[str, Any], layout: Layout) -> None:
         raise GraphError(
             'a mask on the story\'s positive is set to "mask bounds", which would squeeze all '
             "boxes into it. Set set_cond_area to default."
-        )
-    if (
-        "mask" in entry
-        and entry["mask"].ndim > 2
-        and len(entry["mask"]) not in (1, len(layout.frames))
-    ):
-        raise GraphError(
-            f"the positive has {len(entry['mask'])} masks, but the layout draws {_drawn(layout)}. "
-            "Give it one mask for each of these frames, or one for all."
         )

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
+import comfy.model_management
 import torch
 from comfy.ldm.modules import attention as host
 from torch import Tensor
 
-from ...attention.buckets import Attend, Bucket, attend_buckets
+from ...attention.buckets import Attend, Bucket, attend_buckets, sdpa
 from ...attention.layer import Bank, Batch, Task
 from ...attention.regional import blend_, regional_buckets
 from ...attention.regions import Grid
@@ -80,8 +81,14 @@ def _uncompiled(function: Replacement) -> Any:
     return torch.compiler.disable(function)  # type: ignore[no-untyped-call]
 
 
+def has_fused_bias(q: Tensor) -> bool:
+    """False on Macs and older AMD cards, where torch would hold every score at once."""
+    devices = comfy.model_management
+    return bool(q.is_cpu or devices.pytorch_attention_enabled() or devices.xformers_enabled())
+
+
 def _kernel(options: Options) -> Attend:
-    """The artist's attention backend, except with a bias: only torch's own is right with that."""
+    """The artist's attention backend, except with a bias, which most backends mishandle."""
     heads, precision = options["n_heads"], options["attn_precision"]
 
     def attend(q: Tensor, k: Tensor, v: Tensor, bias: Tensor | None) -> Tensor:
@@ -90,8 +97,10 @@ def _kernel(options: Options) -> Attend:
             out = host.optimized_attention(
                 q, k, v, heads, attn_precision=precision, transformer_options=options
             )
+        elif has_fused_bias(q):
+            out = sdpa(heads)(q, k, v, bias)
         else:
-            out = host.attention_pytorch(q, k, v, heads, mask=bias)
+            out = host.attention_sub_quad(q, k, v, heads, mask=bias, attn_precision=precision)
         return out
 
     return attend

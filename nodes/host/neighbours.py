@@ -15,16 +15,25 @@ def _home(patch: Any) -> str:
     return str(getattr(patch, "__module__", ""))
 
 
+def _adapters(patch: Any) -> list[dict[str, Any]]:
+    """IPAdapter Plus keeps each adapter's options in a list called `kwargs`."""
+    found = getattr(patch, "kwargs", None)
+    return [own for own in found if isinstance(own, dict)] if isinstance(found, list) else []
+
+
+def adapter_masks(options: dict[str, Any]) -> list[Any]:
+    patches = options.get("patches_replace", {}).get("attn2", {}).values()
+    return [adapter.get("mask") for patch in patches for adapter in _adapters(patch)]
+
+
 def _row_blind(patch: Any) -> bool:
-    if _home(patch).endswith(_ROW_BLIND):
-        return True
-    # IPAdapter Plus keeps each adapter's options in `kwargs`.
-    adapters = getattr(patch, "kwargs", None)
-    return isinstance(adapters, list) and all(map(_same_for_all_frames, adapters))
+    if adapters := _adapters(patch):
+        return all(map(_same_for_all_frames, adapters))
+    return _home(patch).endswith(_ROW_BLIND)
 
 
-def _same_for_all_frames(adapter: Any) -> bool:
-    if not isinstance(adapter, dict) or adapter.get("unfold_batch", True):
+def _same_for_all_frames(adapter: dict[str, Any]) -> bool:
+    if adapter.get("unfold_batch", True):
         return False
     mask = adapter.get("mask")
     return (mask is None or len(mask) == 1) and isinstance(

@@ -56,9 +56,7 @@ def apply_story(
         own["sigmas"] = t[: len(batch.pictures)]
         inputs = _take((x, t, concat, context), rows, len(x))
         hints = _take(control, rows, len(x), shown)
-        out.index_copy_(
-            0, rows, executor(*inputs, hints, own, **_take(extras, rows, len(x))).to(out)
-        )
+        out[rows] = executor(*inputs, hints, own, **_take(extras, rows, len(x))).to(out)
     return out
 
 

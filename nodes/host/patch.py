@@ -15,6 +15,7 @@ from .hidden import with_hidden_frames
 from .memory import reserve
 from .models import require_supported
 from .passes import apply_story
+from .report import report
 from .run import plan_run
 from .settings import KEY, Settings
 
@@ -57,7 +58,8 @@ def _sample(
         return executor(
             noise, latent, sampler, sigmas, mask, callback, quiet, seed, *args, **kwargs
         )
-    run = plan_run(settings, guider, noise, sigmas.tolist(), seed or 0)
+    run = plan_run(settings, guider, noise, latent, levels := sigmas.tolist(), seed or 0)
+    report(run, levels)
     for hook, wrapper in (
         (WrappersMP.APPLY_MODEL, apply_story),
         (WrappersMP.PREPARE_SAMPLING, reserve),

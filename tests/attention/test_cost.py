@@ -8,7 +8,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from storybooth.attention.buckets import sdpa
 from storybooth.attention.layer import Batch, StoryAttention, Task
-from storybooth.attention.links import plan_sharing
+from storybooth.attention.links import plan_links
 from storybooth.attention.regions import Region
 from storybooth.attention.rules import Bounding, Merging
 from storybooth.bench.meter import Meter
@@ -18,7 +18,7 @@ from storybooth.bench.timing import STAGE
 def warm_layer(stages, side=16, device="cpu", paper=False, dtype=torch.float32):
     """A merging layer whose tables are built, as at every step but the first."""
     frames = range(len(stages))
-    links = plan_sharing(stages, frames, {}, 6).links
+    links = plan_links(stages, frames, {}, 6)
     layer = StoryAttention(stages, links, Bounding(paper=paper), Merging(paper=paper))
     q, k, v = torch.randn(3, 2 * len(stages), side * side, 16, device=device, dtype=dtype)
 
@@ -40,7 +40,7 @@ def test_launches_do_not_grow_with_the_frames():
     counts = [measured(warm_layer([STAGE] * n, device="meta")).launches for n in (2, 4, 6, 12, 48)]
     assert all(count == counts[0] for count in counts)
     assert counts[0]["scaled_dot_product_attention"] == 2
-    assert counts[0].total() <= 35
+    assert counts[0].total() <= 36
 
 
 @pytest.mark.parametrize("frames", [4, 48])
@@ -62,7 +62,7 @@ def test_a_layer_never_waits_for_the_device():
     assert not {"_to_copy", "to", "nonzero", "arange"} & set(measured(run).launches)
 
 
-def test_every_attention_call_fits_a_fused_kernel():
+def test_every_attention_call_fits_the_cpus_fused_kernel():
     with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
         assert warm_layer([STAGE] * 4)().isfinite().all()
 

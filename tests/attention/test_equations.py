@@ -1,12 +1,14 @@
 """The fast paths equal the dense rules."""
 
+from dataclasses import replace
+
 import pytest
 import torch
 
 from storybooth.attention import paper
 from storybooth.attention.buckets import attend_buckets, sdpa
 from storybooth.attention.layer import StoryAttention, Task, batches
-from storybooth.attention.links import plan_sharing
+from storybooth.attention.links import in_passes, plan_links
 from storybooth.attention.regional import blend_, regional_buckets
 from storybooth.attention.regions import owners
 from storybooth.attention.rules import Bounding, Merging
@@ -18,16 +20,16 @@ seeds = pytest.mark.parametrize("seed", range(30))
 def fast(scene, bounding, merging=None, at_once=None, **task):
     """Our layer's output as [chunks, all tokens, channels], and who read whom."""
     frames = range(len(scene.stages))
-    sharing = plan_sharing(scene.stages, frames, {}, 0 if at_once else len(frames))
-    layer = StoryAttention(scene.stages, sharing.links, bounding, merging)
+    links = plan_links(scene.stages, frames, {}, 0 if at_once else len(frames))
+    layer = StoryAttention(scene.stages, links, bounding, merging)
     step, bank, out = at_once or len(frames), {}, torch.empty_like(scene.q)
-    groups = [sharing.order[at : at + step] for at in frames[::step]]
-    for batch in batches(groups, sharing.links):
+    groups = in_passes(frames, links, step) if at_once else [frames]
+    for batch in batches(groups, links):
         rows = list(batch.pictures)
         q, k, v = (x[:, rows].flatten(0, 1) for x in (scene.q, scene.k, scene.v))
         own = layer(q, k, v, batch, Task(scene.grid, scene.heads, **task), bank, sdpa(scene.heads))
         out[:, rows] = own.unflatten(0, (-1, len(rows)))
-    return out.flatten(1, 2), sharing.links
+    return out.flatten(1, 2), links
 
 
 def other_frame(scene):
@@ -86,6 +88,21 @@ def test_anchors_in_sub_batches(seed, at_once):
     allowed = (weights > 0) & other_frame(scene)
     wanted = dense.merged(dense.attention(scene, weights), dot_products(scene), allowed, 0.4, 0.7)
     assert dense.relative_error(got, wanted) < 1e-4
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize(("dtype", "rounding"), [(torch.float16, 0.003), (torch.bfloat16, 0.02)])
+def test_half_precision_with_large_activations(seed, dtype, rounding):
+    """Queries and keys of one sign would overflow float16 in an unscaled sum over all channels."""
+    scene = dense.random_scene(seed)
+    q, k, v = (x.to(dtype) for x in (scene.q.sign() + 200, scene.k.sign() + 200, scene.v))
+    got, _ = fast(replace(scene, q=q, k=k, v=v), Bounding(), Merging(gate=-2), alpha=0.4)
+    assert got.isfinite().all()
+    half = replace(scene, q=scene.q.to(dtype), k=scene.k.to(dtype), v=v)
+    full = replace(half, q=half.q.float(), k=half.k.float(), v=v.float())
+    outs = [fast(own, Bounding(), Merging(gate=-2), alpha=0.4)[0].float() for own in (half, full)]
+    # Rounding may pick another of two nearly equal partners, so look at the typical token.
+    assert ((outs[0] - outs[1]).norm(dim=-1) / outs[1].norm(dim=-1)).median() < rounding
 
 
 def paper_mask(scene, beta, across):

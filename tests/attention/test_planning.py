@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from storybooth.attention.links import OUTFIT_SHARE, best_pictures, needed_by, plan_sharing
+from storybooth.attention.links import OUTFIT_SHARE, best_pictures, in_passes, needed_by, plan_links
 from storybooth.attention.regions import Region, owners
 from storybooth.attention.rules import Merging
 from storybooth.attention.schedule import alpha_at, resolve
@@ -15,7 +15,7 @@ PYJAMAS = Region("Pip", LEFT, "pyjamas")
 
 def sources(stages, together_up_to=0, given=None, frames=None):
     frames = range(len(stages)) if frames is None else frames
-    links = plan_sharing(stages, frames, given or {}, together_up_to).links
+    links = plan_links(stages, frames, given or {}, together_up_to)
     return {
         (frame, stages[frame][place].character): {k.source[0]: k.share for k in own}
         for (frame, place), own in links.items()
@@ -54,6 +54,28 @@ def test_a_speck_in_the_distance_is_no_anchor():
     assert read[0, "Pip"] == read[2, "Pip"] == {1: 1}
 
 
+def test_a_small_companion_does_not_spoil_the_heros_anchor():
+    far, gnat = Region("Pip", TINY), Region("Otto", (0.6, 0.6, 0.8, 0.8))
+    read = sources([(far,), (PIP, gnat), (PIP, gnat)])
+    assert read[0, "Pip"] == read[2, "Pip"] == read[2, "Otto"] == {1: 1}
+
+
+def test_anchors_run_first_and_together_if_they_read_each_other():
+    stages = [(), (PIP, Region("Mabel", TINY)), (PIP,), (PIP, MABEL), (OTTO, PIP)]
+    links = plan_links(stages, range(5), {}, 0)
+    assert in_passes(range(5), links, 1) == [[1, 3], [0], [2], [4]]
+
+
+def test_an_outfit_without_a_picture_still_matches_itself():
+    read = sources([(PYJAMAS,), (PYJAMAS,), (PIP,)], 0, {("Pip", ""): [(2, 0)]}, range(2))
+    assert read[1, "Pip"] == {0: 1, 2: OUTFIT_SHARE}
+
+
+def test_a_last_resort_stands_only_for_those_whom_no_other_page_shows():
+    chosen = best_pictures([(PIP, MABEL), (PIP,)], last_resort={0})
+    assert chosen == {("Pip", ""): 1, ("Mabel", ""): 0}
+
+
 def test_a_page_added_at_the_end_leaves_the_others_as_they_were():
     book = [(PIP,), (PIP, MABEL), (MABEL,)] * 4
     assert sources(book).items() <= sources([*book, (PIP, OTTO)]).items()
@@ -74,7 +96,7 @@ def test_a_character_with_a_given_picture_reads_that_alone():
 
 def test_a_page_needs_its_anchors_and_theirs_but_not_the_book():
     stages = [(PIP,), (MABEL,), (PIP, OTTO), *[(OTTO,)] * 9]
-    assert needed_by([11], plan_sharing(stages, range(12), {}, 6).links) == {0, 2, 11}
+    assert needed_by([11], plan_links(stages, range(12), {}, 6)) == {0, 2, 11}
 
 
 def test_few_pages_stand_for_a_whole_book():

@@ -67,6 +67,14 @@ def idling(studio, plan):
     return replace(wiring, model=patched(studio.model, layout, base_ratio=0.35, **idle))
 
 
+def all_of_ours_acts(studio, sample):
+    """`sample` of our full wiring, after checking that it changes when any one node is left out."""
+    full = sample(studio.wire(LONG, OURS))
+    for fewer in {"attention": None}, {"merge": None}, {"base_ratio": 1.0}:
+        assert differs(sample(studio.wire(LONG, replace(OURS, **fewer))), full), fewer
+    return full
+
+
 def noise_images(count, height=64, width=96, seed=0):
     return torch.rand(count, height, width, 3, generator=torch.Generator().manual_seed(seed))
 

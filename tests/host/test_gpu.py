@@ -4,14 +4,13 @@ import comfy.model_management
 import pytest
 import torch
 
-from storybooth.bench.studio import Variant
-from storybooth.tests.host.rigs import LONG, approved, gap, noise_images, small_studio
+from storybooth.tests.host.rigs import LONG, OURS, approved, gap, noise_images, small_studio
 
 pytestmark = pytest.mark.gpu
 
 
 def redo(studio):
-    return studio.wire(LONG, Variant(), "3-7", approved(studio, noise_images(1), "2"))
+    return studio.wire(LONG, OURS, "3-7", approved(studio, noise_images(1), "2"))
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])

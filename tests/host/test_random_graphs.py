@@ -13,6 +13,9 @@ from storybooth.tests.host import parts
 from storybooth.tests.host.rigs import FRAMES, OURS, approved, noise_images, plan_of
 
 QUICK = 24
+# The only parts that may be refused, and the words that name each.
+REFUSALS = {name: name for name in [*parts.REFUSED_PARTS, "Latent From Batch", "paper's method"]}
+REFUSALS["IPAdapter with masks"] = "IPAdapter has 7 masks"
 
 
 def some(rng, table, most):
@@ -67,14 +70,16 @@ def random_graph(rng, studio):
     for name in wired:
         wiring = parts.WIRING_PARTS[name](studio, wiring)
     if rng.random() < 0.05:
+        wired.append("Latent From Batch")
         wiring = replace(wiring, latent=nodes.LatentFromBatch().frombatch(wiring.latent, 1, 1)[0])
-    return wiring, names + wired
+    paper_sources = attention["mode"] == "paper" and layout.references
+    return wiring, names + wired + ["paper's method"] * bool(paper_sources)
 
 
 @pytest.mark.parametrize(
     "seed", [pytest.param(n, marks=[pytest.mark.long] * (n >= QUICK)) for n in range(500)]
 )
-def test_random_graph(sd15, sdxl, seed, record_property):
+def test_random_graph(sd15, sdxl, seed):
     rng = random.Random(seed)
     studio = rng.choice((sd15, sdxl)).using(width=rng.choice((96, 128)), seed=seed)
     wiring, names = random_graph(rng, studio)
@@ -83,6 +88,6 @@ def test_random_graph(sd15, sdxl, seed, record_property):
     try:
         latents = parts.SAMPLERS[sampler](studio, wiring)
     except GraphError as error:
-        record_property("refused", str(error))
+        assert any(name in names and words in str(error) for name, words in REFUSALS.items())
         return
     assert latents.shape == wiring.latent["samples"].shape and latents.isfinite().all()

@@ -133,8 +133,16 @@ def test_counts_of_hints_and_masks(sd15):
         sd15.sample(parts.controlled(sd15, wiring, noise_images(2)))
     with pytest.raises(GraphError, match=r"2 masks.*3 frames"):
         sd15.sample(parts.hook_lora(sd15, wiring, torch.ones(2, 8, 8)))
+    with pytest.raises(GraphError, match=r"IPAdapter has 7 masks.*3 frames"):
+        sd15.sample(wiring, model=parts.MODEL_PARTS["IPAdapter with masks"](wiring.model))
     one, three = noise_images(1), noise_images(1).expand(3, -1, -1, -1)
     assert same(*(sd15.sample(parts.controlled(sd15, wiring, hints)) for hints in (one, three)))
+
+
+def test_conditioning_concat(sd15):
+    """The host's own node refuses a batch of prompts, before any sampling."""
+    with pytest.raises(RuntimeError, match="Sizes of tensors must match"):
+        nodes.ConditioningConcat().concat(sd15.wire(SHORT).positive, sd15.encode("ink"))
 
 
 def test_another_packs_self_attention_in_the_decoder(sd15):

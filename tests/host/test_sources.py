@@ -123,6 +123,18 @@ def test_the_old_picture_of_a_redone_page_is_passed_over(sd15):
     assert same(*(sd15.sample(sd15.wire(SHORT, OURS, "1", given)) for given in (whole, others)))
 
 
+def test_a_new_outfit_is_not_read_from_the_page_it_replaces(sd15):
+    plan = plan_of([*FRAMES[:2], "a bed\nPip (left) as a hedgehog in pyjamas: yawning"])
+    layout = sd15.wire(plan, OURS, "3", approved(sd15, noise_images(3), "1-3")).layout
+    assert [picture.page[0] for picture in layout.references] == [0]
+
+
+def test_a_short_schedule_from_an_empty_latent_keeps_its_hidden_anchors(sd15):
+    studio = sd15.using(steps=4, scheduler="ddim_uniform")  # starts far under the highest noise
+    book = studio.sample(studio.wire(LONG, OURS))
+    assert same(studio.sample(studio.wire(LONG, OURS, "2")), book[1:2])
+
+
 def test_a_character_on_no_approved_page_is_reported(sd15, caplog):
     sd15.sample(sd15.wire(LONG, OURS, "7", approved(sd15, noise_images(1), "1")))
     assert "no reference shows Otto." in caplog.text

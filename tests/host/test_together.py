@@ -5,6 +5,7 @@ picture equal to the other node's alone shows that nothing of that node was lost
 """
 
 from dataclasses import replace
+from functools import partial
 
 import comfy.model_management
 import comfy.model_patcher
@@ -14,13 +15,14 @@ import torch
 from comfy.ldm.modules import attention
 from comfy_extras.nodes_torch_compile import TorchCompileModel
 
-from storybooth.bench.studio import Variant
+from storybooth.bench.studio import REGIONAL, Variant
 from storybooth.nodes.drawing import CharacterMasks
 from storybooth.tests.host import parts
 from storybooth.tests.host.rigs import (
     LONG,
     OURS,
     SHORT,
+    all_of_ours_acts,
     approved,
     bare,
     differs,
@@ -42,7 +44,7 @@ def test_model_patch(sdxl, name):
     studio = sdxl.using(steps=5 if name == "EasyCache" else 2)
     theirs_alone = studio.sample(with_part(part, bare(sdxl, idle)))
     assert same(studio.sample(with_part(part, idle)), theirs_alone)
-    both = studio.sample(with_part(part, ours))
+    both = all_of_ours_acts(studio, lambda wiring: studio.sample(with_part(part, wiring)))
     assert differs(both, theirs_alone) and differs(both, studio.sample(ours))
     theirs_first = replace(studio, model=part(sdxl.model))
     assert same(theirs_first.sample(theirs_first.wire(LONG, OURS)), both)
@@ -53,7 +55,7 @@ def test_conditioning_or_latent(sdxl, name):
     part, idle, ours = parts.WIRING_PARTS[name], idling(sdxl, LONG), sdxl.wire(LONG, OURS)
     theirs_alone = sdxl.sample(part(sdxl, bare(sdxl, idle)))
     assert same(sdxl.sample(part(sdxl, idle)), theirs_alone)
-    both = sdxl.sample(part(sdxl, ours))
+    both = all_of_ours_acts(sdxl, lambda wiring: sdxl.sample(part(sdxl, wiring)))
     assert differs(both, theirs_alone) and differs(both, sdxl.sample(ours))
 
 
@@ -62,7 +64,10 @@ def test_sampler(sd15, name):
     sample, idle = parts.SAMPLERS[name], idling(sd15, LONG)
     plain = sample(sd15, bare(sd15, idle))
     assert same(sample(sd15, idle), plain)
-    assert differs(sample(sd15, sd15.wire(LONG, OURS)), plain)
+    if name == "one step":  # no step would merge, so none unmerges
+        assert differs(*(sample(sd15, sd15.wire(LONG, variant)) for variant in (OURS, REGIONAL)))
+    else:
+        all_of_ours_acts(sd15, partial(sample, sd15))
 
 
 @pytest.mark.parametrize("name", ["zeroed negative", "Combine", "area"])
@@ -103,9 +108,17 @@ def test_attention_backend(sd15, backend):
     assert used and all(mask is None for mask in used)  # most backends get masks wrong
 
 
+@pytest.mark.parametrize("mode", ["default", "paper"])
+def test_cards_without_a_fused_kernel(sd15, monkeypatch, mode):
+    wiring = sd15.wire(SHORT, replace(OURS, attention={"mode": mode}))
+    fused = sd15.sample(wiring)
+    monkeypatch.setattr("storybooth.nodes.host.layers.has_fused_bias", lambda _: False)
+    assert same(sd15.sample(wiring), fused)
+
+
 @pytest.mark.parametrize(("dtype", "rounding"), [(torch.float16, 0.01), (torch.bfloat16, 0.04)])
 def test_half_precision(sd15, dtype, rounding):
-    half, variant = small_studio("sd15", dtype=dtype), Variant()
+    half, variant = small_studio("sd15", dtype=dtype), OURS
     wiring = sd15.wire(SHORT, variant)
     full, plain = sd15.sample(wiring), sd15.sample(bare(sd15, wiring))
     assert gap(half.sample(half.wire(SHORT, variant)), full) < rounding < gap(plain, full)
