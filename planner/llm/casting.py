@@ -74,8 +74,7 @@ def _read(
             found.append(Character(name, look))
     for first, second in combinations(found, 2):
         if first.description == second.description:
-            if not last:
-                raise BadReplyError(f"{first.name} and {second.name} have the same look")
+            # Not asked again: a small model then repeats itself and also drops a character.
             remarks.append(f"{first.name} and {second.name} look alike. Reword one in the script.")
     notes += remarks
     return found

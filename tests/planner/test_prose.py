@@ -192,13 +192,12 @@ def test_the_cast_is_checked_against_the_story(llm):
     assert "Zork is not in the story" in reading.notes[0] and "jug" in reading.notes[1]
 
 
-def test_a_cast_is_mended_or_asked_for_again(llm):
-    twins = cast_of(Ada="a girl", Chloe="a girl")
-    sloppy = cast_of(Ada="a girl", Chloi="a tall girl", **{"Mrs. Lin": "a woman", "Mrs": "a lady"})
+def test_a_sloppy_cast_is_mended(llm):
+    sloppy = cast_of(Ada="a girl", Chloi="a girl", **{"Mrs. Lin": "a woman", "Mrs": "a lady"})
     story = "Ada met Chloe. Mrs. Lin waved. The three friends sang."
-    reading = plan_story(story, 3, llm=llm(cast=[twins, sloppy]))
+    reading = plan_story(story, 3, llm=llm(cast=[sloppy]))
     assert who(reading) == [["Ada", "Chloe"], ["Mrs. Lin"], ["Ada", "Chloe", "Mrs. Lin"]]
-    assert len(reading.plan.cast) == 3 and "the same look" in reading.notes[0]
+    assert len(reading.plan.cast) == 3 and "Ada and Chloe look alike" in reading.notes[0]
 
 
 def test_characters_are_kept_out_of_the_scene_and_of_each_others_actions(llm):
