@@ -47,7 +47,10 @@ export class CharacterBox {
     this.box = box;
     const [left, top, right, bottom] = box;
     this.root.style.inset = [top, 1 - right, 1 - bottom, left].map((f) => `${f * 100}%`).join(" ");
-    this.root.classList.toggle("sb-is-at-right", left > 0.7);
+    // The name and buttons stay in the picture, and the buttons never hide a small box.
+    this.root.classList.toggle("sb-is-at-right", left > 0.75);
+    this.root.classList.toggle("sb-is-on-right", left + right > 1);
+    this.root.dataset.tools = top > 0.2 ? "above" : bottom < 0.8 ? "below" : "inside";
   }
 
   place(box, behind = this.person.behind) {

@@ -81,12 +81,10 @@ def _draw(layout: Wire = _LAYOUT) -> Group:
     return group("Draw", column(320, *_patches(layout)), column(270, _sampler(), _decode()))
 
 
-def _finish(prefix: str = _DRAFT, *before: Node, **sheet: Any) -> Group:
+def _finish(prefix: str = _DRAFT, **sheet: Any) -> Group:
     save = node("save", "SaveImage", "Pages", 320, images=_PICTURES, filename_prefix=prefix)
     sheet |= {"plan": _PLAN, "images": _PICTURES, "filename_prefix": "storybooth/storyboard"}
     export = node("sheet", "StoryBoothSheet", "", 680, **sheet)
-    if before:
-        return group("Save", column(420, save, *before), column(420, export))
     return group("Save", column(420, save, export))
 
 
@@ -112,24 +110,19 @@ def _from_prose() -> Template:
     )
 
 
-def _approved(key: str, frame: int, layout: Wire) -> tuple[Node, Node]:
-    picture = node(f"{key} file", "LoadImage", "Approved page", 340, image=f"page_{frame:05}_.png")
-    inputs = {"layout": layout, "vae": _VAE, "images": Wire(picture.key, "IMAGE")}
-    return picture, node(key, "StoryBoothReferenceFrames", **inputs, frame_numbers=str(frame))
-
-
 def _redo() -> Template:
-    chosen = Wire("chosen", "STRING")
-    which = node("chosen", "PrimitiveString", "Frames to draw", value="3")
-    approved = *_approved("first", 1, _LAYOUT), *_approved("second", 2, Wire("first", "layout"))
-    files = "1-4: storybooth/draft_*"
-    book = node("book", "StoryBoothLoadPages", "", 180, files=files)
+    chosen, pages = Wire("chosen", "STRING"), Wire("book", "pages")
+    approved = (
+        node("chosen", "PrimitiveString", "Frames to draw", value="3"),
+        node("book", "StoryBoothLoadPages", "", 240, files="1-4: storybooth/draft_*"),
+    )
+    reference = node("kept", "StoryBoothReferenceFrames", layout=_LAYOUT, vae=_VAE, pages=pages)
     groups = (
-        _story(texts.REDO_NOTE, texts.SCRIPT, [SDXL], which),
+        _story(texts.REDO_NOTE, texts.SCRIPT, [SDXL]),
         _stage(SDXL, 1024, only_frames=chosen),
-        group("Approved pages", column(300, *approved)),
-        _draw(Wire("second", "layout")),
-        _finish("storybooth/redo", book, pages=Wire("book", "pages"), frame_numbers=chosen),
+        group("Your book", column(380, *approved, reference)),
+        _draw(Wire("kept", "layout")),
+        _finish("storybooth/redo", pages=pages, frame_numbers=chosen),
     )
     return Template("storybooth_redo_page", "Redo or add a page", texts.SCRIPT, groups)
 

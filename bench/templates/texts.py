@@ -95,10 +95,9 @@ REDO_NOTE = """Draft the book with **storybooth_sdxl** first.
 
 1. **Paste** its script here. Reword a frame, or add one at the end.
 2. Type that frame's number in **Frames to draw**.
-3. Drop **approved pages** on the Load Image nodes, and type which frames they are. \
-Between them they should show everyone in the new page.
-4. In **Load Pages**, give the draft's frames and folder: *1-12: storybooth/draft_2030-05-17_093000*
-5. Press **Run**. Change the sampler's seed for another take.
+3. In **Load Pages**, give the draft's frames and folder: *1-12: storybooth/draft_2030-05-17_093000*
+4. Press **Run**. Only that page is drawn, with the characters of the others, \
+and the whole book is saved again. Change the sampler's seed for another take.
 
 To keep a take while you redo the next page, add its line to Load Pages: \
 *7: storybooth/redo\\_00002\\_.png*

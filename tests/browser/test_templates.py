@@ -47,6 +47,7 @@ def opened(comfy, name):
 def shrunk(graph, server):
     graph["checkpoint"] = {"class_type": "StoryBoothDemoModel", "inputs": {}}
     graph["layout"]["inputs"] |= {"width": 64, "height": 64}
+    graph["sheet"]["inputs"]["picture_width"] = 128
     for number, node in enumerate(graph.values()):
         if node["class_type"] == "KSampler":
             node["inputs"] |= {"steps": 3, "cfg": 2.0}
@@ -119,8 +120,7 @@ def test_a_draft_is_redone_and_grows_as_the_notes_say(comfy, server):
 
     draft["planner"]["inputs"]["story"] = book(12)
     draft["save"]["inputs"]["filename_prefix"] = "book/draft/page"
-    for page, picture in enumerate(server.images(expect_pages(server, draft, 12), "save")[:2], 1):
-        server.upload(picture, f"page_{page:05}_.png")
+    expect_pages(server, draft, 12)
     files = "1-12: book/draft"
     for page, story in (7, book(12)), (13, book(13)):
         redo["planner"]["inputs"]["story"] = story
