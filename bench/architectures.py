@@ -58,7 +58,7 @@ def randomise(module: torch.nn.Module, seed: int = 0) -> None:
         scale = 1 if "embedding" in name else 0.7 * weight[0].numel() ** -0.5
         start = number * 7919 % (len(pool) // 2)
         values = (pool[start : start + weight.numel()] * scale).to(weight)
-        for part in weight.view(-1).split(len(values)):
+        for part in torch.split(weight.view(-1), len(values)):
             part.copy_(values[: len(part)])
 
 

@@ -48,7 +48,8 @@ def _file(text: str) -> Path:
 def draw(story: str, checkpoint: Path | None, how: Sampling, out: Path, flags: list[str]) -> None:
     for note in read_script(story).notes:  # a bad script fails here, before the slow start
         print(note)
-    graph = storyboard_graph(story, checkpoint and checkpoint.name, how) | unpatched_graph(how)
+    name = checkpoint.name if checkpoint else None
+    graph = storyboard_graph(story, name, how) | unpatched_graph(how)
     with tempfile.TemporaryDirectory() as folder:
         if checkpoint is not None:
             paths = Path(folder, "paths.yaml")

@@ -35,7 +35,7 @@ def shared_attention(
     for rows, extra in ((slice(0, sources), others), (slice(sources, frames), everyone)):
         if extra.shape[1]:
             keys = torch.cat([tokens[:, rows], extra], 2).flatten(0, 1)
-            own = q.unflatten(0, (-1, frames))[:, rows].flatten(0, 1)
+            own = torch.unflatten(q, 0, (-1, frames))[:, rows].flatten(0, 1)
             out = attend(own, gather(k.flatten(0, 1), keys), gather(v.flatten(0, 1), keys), None)
             parts.append(out.reshape(len(tokens), -1, *q.shape[1:]))
     return (torch.cat(parts, 1) if len(parts) > 1 else parts[0]).flatten(0, 1)

@@ -11,13 +11,13 @@ NAMES = ("Ada", "Bo", "Cy")
 
 
 def _boxes(rng: random.Random, count: int, loose: bool) -> list[Box]:
-    """On a grid of 16, where an animal is 7 wide. A loose box holds more scenery than animal."""
+    """On a grid of 16, where an animal is 7 wide. Loose boxes are the largest that hold just one."""
     if count == 3:
         cells = [(x, y, 8, 8) for x, y in rng.sample([(0, 0), (8, 0), (0, 8), (8, 8)], count)]
     else:
         cells = []
         for half in rng.sample((0, 8), count):
-            width, height = (8, 13) if loose else (rng.randint(7, 8), rng.randint(7, 9))
+            width, height = (8, 10) if loose else (rng.randint(7, 8), rng.randint(7, 9))
             cells.append(
                 (half + rng.randint(0, 8 - width), rng.randint(3, 16 - height), width, height)
             )

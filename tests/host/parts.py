@@ -215,7 +215,7 @@ SAMPLERS = {
     "KSampler": _ksampler(),
     "CFG 1": _ksampler(cfg=1.0),
     "heun": _ksampler(sampler_name="heun"),
-    "dpmpp_sde": _ksampler(sampler_name="dpmpp_sde", scheduler="karras"),
+    "dpmpp_sde": _ksampler(sampler_name="dpmpp_sde", scheduler="karras", steps=3),
     "euler_cfg_pp": _ksampler(sampler_name="euler_cfg_pp", cfg=1.0),
     "one step": _ksampler(steps=1),
     "denoise 0.7": _ksampler(denoise=0.7),
