@@ -58,7 +58,7 @@ def _patches(layout: Wire = _LAYOUT) -> tuple[Node, Node]:
     )
 
 
-def _sampler(key: str = "sampler", title: str = "", **changes: Any) -> Node:
+def _sampler(key: str = "sampler", title: str = "", /, **changes: Any) -> Node:
     inputs = {
         "model": Wire("merge", "model"),
         "positive": Wire("layout", "positive"),

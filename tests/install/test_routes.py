@@ -90,6 +90,14 @@ def test_pip_from_a_git_url(repository, artist):
         pip_install_and_link(artist, f"git+{repository.as_uri()}")
 
 
+@pytest.mark.long
+def test_git_clone(repository, artist):
+    with ending_in_a_storyboard(artist):
+        run("git", "clone", repository, "custom_nodes/storybooth", cwd=artist.comfyui)
+        listing = artist.comfyui / "custom_nodes/storybooth/requirements.txt"
+        artist.run("-m", "pip", "install", "--no-compile", "-r", listing)
+
+
 @pytest.fixture(scope="module")
 def archive(repository, tmp_path_factory):
     """What comfy-cli would publish, once its validation has passed."""
