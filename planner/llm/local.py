@@ -113,7 +113,11 @@ def loaded(folder: Path, device: Any = "cpu", dtype: str = "bfloat16") -> Iterat
         if not tokenizer.chat_template:
             raise ValueError("it has no chat template, so it is not an instruct model")
         model: Any = transformers.AutoModelForCausalLM.from_pretrained(
-            folder, use_safetensors=True, **safely, **precision
+            folder,
+            use_safetensors=True,
+            attn_implementation="sdpa",  # or config.json could name a kernel to download and run
+            **safely,
+            **precision,
         )
         decoder = Decoder(model, tokenizer)
     except ImportError as error:

@@ -17,6 +17,7 @@ from .chat import Chat, LlmError, Progress, Question, Reply
 MAX_REPLY_BYTES = 1_000_000
 ATTEMPTS = 3
 _BUSY = (408, 429, 500, 502, 503, 504, 529)
+_CLOUD = r"(?i)[:-]cloud\b"
 _LONGEST_WAIT = 30.0
 Poll = Callable[[], None]
 
@@ -34,7 +35,7 @@ class ServerLlm:
 
     def checked(self) -> Server:
         server = find_server(self.server, self.settings)
-        if not server.set_up and re.search(r"(?i)[:-]cloud\b", self.model):
+        if not server.set_up and re.search(_CLOUD, self.model):
             raise LlmError(
                 f"Ollama passes {self.model} on to its cloud, and the story with it. To allow "
                 f"that, give this server a name in {self.settings} and use the name."
@@ -117,7 +118,7 @@ class _Client:
         body = self._checked(self._patiently("/models", None, poll))
         listed = body["data"] if isinstance(body.get("data"), list) else []
         names = [str(item.get("id")) for item in listed if isinstance(item, dict)]
-        if len(names) != 1 or (not self.server.set_up and re.search(r"[:-]cloud\b", names[0])):
+        if len(names) != 1 or (not self.server.set_up and re.search(_CLOUD, names[0])):
             raise LlmError(
                 f"Type a model's name. The server has: {', '.join(names[:20]) or 'none'}."
             )
@@ -219,5 +220,5 @@ def _request(
         ) from None
     text = data.decode("utf-8", "replace")
     if len(server.key) >= 8:  # servers quote a key they reject, and errors are logged
-        text = text.replace(server.key, "[key]")
+        text = re.sub(r"\\?".join(map(re.escape, server.key)), "[key]", text)  # JSON may write \/
     return _Response(response.status_code, text, response.headers.get("Retry-After", ""))

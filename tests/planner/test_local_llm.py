@@ -13,7 +13,7 @@ from storybooth.planner.llm import decoding
 from storybooth.planner.llm.chat import LlmError, Question, choice, listing, record, words
 from storybooth.planner.llm.local import installed_models, loaded, model_folder
 
-SCHEMA = record(copy=words(60), mood=choice("glad", "sad"), n=listing({"enum": [1, 2]}, 2, 2))
+SCHEMA = record(copy=words(12), mood=choice("glad", "sad"), n=listing({"enum": [1, 2]}, 2, 2))
 RULES = ("system", "Copy the sentence into JSON. " * 12)
 QUESTION = Question("copy", (RULES, ("user", "A small cat sat by the pond.")), SCHEMA, 5, 0.7)
 
@@ -72,9 +72,9 @@ def test_replies_fit_the_schema_and_depend_on_the_question_alone(small_model):
 
 
 def test_guessing_ahead_changes_no_token(small_model, monkeypatch):
-    told = "A small cat sat by the pond."
+    told = "A small cat sat."
     example = (("user", told), ("assistant", json.dumps({"copy": told})))
-    question = Question("copy", (*example, ("user", told)), record(copy=words(60)))
+    question = Question("copy", (*example, ("user", told)), record(copy=words(20)))
     with loaded(small_model[0], dtype="float32") as chat:
         steps = []
         fast = chat(question, lambda: steps.append("fast"))
@@ -104,6 +104,14 @@ def test_cancel_frees_the_weights_though_the_traceback_lives(small_model):
     with pytest.raises(KeyboardInterrupt), loaded(small_model[0]) as chat:
         chat(QUESTION, cancel)
     assert {weight.device.type for weight in chat._model.parameters()} == {"meta"}
+
+
+def test_a_config_cannot_name_code_to_download(small_model, tmp_path):
+    config = tiny(tmp_path, small_model[0], transformers.LlamaConfig(**sizes())) / "config.json"
+    # Not a hub name, so that nothing is fetched even if this fails.
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"attn_implementation": "own"}))
+    with loaded(tmp_path) as chat:
+        assert chat._model.config._attn_implementation == "sdpa"
 
 
 def test_pickles_and_remote_code_are_refused(small_model, tmp_path):

@@ -2,6 +2,7 @@
 
 import gc
 import json
+import os
 import shutil
 import time
 
@@ -15,7 +16,7 @@ from storybooth.planner.script import read_script
 
 SMALL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 KEY = "sk-never-saved-0123456789"
-QUICK = Sampling(steps=4)
+QUICK = Sampling(steps=2)
 
 
 def planned(story, count, llm, how=QUICK):
@@ -34,7 +35,7 @@ def served(address):
 def local(server, small_model):
     folder = server.base_dir / "models" / "LLM" / SMALL
     if not folder.exists():
-        shutil.copytree(small_model[0], folder)
+        shutil.copytree(small_model[0], folder, copy_function=os.link)
     return node("StoryBoothLocalLLM", model=SMALL, boxes="words", device="auto")
 
 
@@ -59,7 +60,7 @@ def test_a_new_sampler_seed_does_not_plan_again_and_no_key_is_saved(server, stub
     story = "Pip met Mabel. Pip slept."
     first = server.run(planned(story, 2, served("studio")))
     asked = len(stub.seen)
-    second = server.run(planned(story, 2, served("studio"), Sampling(steps=4, seed=1)))
+    second = server.run(planned(story, 2, served("studio"), Sampling(steps=2, seed=1)))
     assert len(stub.seen) == asked and stub.seen[0][1]["Authorization"] == f"Bearer {KEY}"
     assert pixels(server, first) != pixels(server, second)
     saved = str(server.images(second, "save")[0].info)

@@ -237,3 +237,10 @@ def test_a_workflow_cannot_reach_ollamas_cloud_through_a_local_server(stub, ask,
     assert not stub.seen
     settings.write_text(json.dumps({"mine": {"url": stub.url}}))
     assert ask("mine", "big:120b-cloud").text
+
+
+def test_a_key_quoted_back_with_escapes_is_hidden(stub, ask, settings):
+    settings.write_text(json.dumps({"studio": {"url": stub.url, "key": "abc/def+0123"}}))
+    stub.faults = [(401, r'{"error": "bad key abc\/def+0123"}')]
+    with pytest.raises(LlmError, match=r"bad key \[key\]"):
+        ask("studio")
