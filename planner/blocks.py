@@ -23,6 +23,7 @@ class Outline:
     cast: list[Entry] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     prose: list[Line] = field(default_factory=list)
+    settings: list[Line] = field(default_factory=list)  # typed above the first frame
     notes: list[str] = field(default_factory=list)
     headed: bool = False
     bracketed: bool = False  # StoryDiffusion's format
@@ -46,6 +47,11 @@ def describes(entry: Entry) -> bool:
     text = entry.description
     opening = bool(re.match(r"(?i)an? ", text)) or (text[:1].isalnum() and not text[0].isupper())
     return opening and not text.endswith(("!", "?"))
+
+
+def is_remark(line: Line) -> bool:
+    """A comment, or a division of the story larger than a frame."""
+    return bool(re.match(r"(?i)//|<!--|(?:act|chapter|part) \w{1,6}(?:$|:| [-–—])", line.text))
 
 
 def is_chatter(line: Line) -> bool:

@@ -88,6 +88,12 @@ def finish(
         for entry in entries
         if entry.name not in used
     ]
+    notes += [
+        f"Line {entry.line}: <lora:...> loads nothing here, and is read as words. A Load LoRA "
+        "node acts on the whole picture."
+        for entry in entries
+        if "<lora:" in unshield(entry.description)
+    ]
     sources = tuple(
         FrameSource(d.heading, d.last, tuple(role.source for role in d.roles.values()))
         for d in drafts

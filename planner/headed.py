@@ -12,13 +12,18 @@ from .lines import Line, tidy
 def frame_starts(lines: list[Line]) -> dict[int, Heading]:
     """The frame headings by position. Beside "Frame 1" headings, "1." is only a bullet."""
     found = {i: heading for i, line in enumerate(lines) if (heading := read_heading(line.text))}
-    if worded := {i: heading for i, heading in found.items() if heading.word}:
-        return worded
+    words = [heading.word for heading in found.values() if heading.word not in ("", "cover")]
+    if words:  # "Image 3" is only a label where each page has one
+        pictures = sum(word in ("image", "picture") for word in words)
+        minor = ("", "image", "picture") if 2 * pictures <= len(words) else ("",)
+        return {i: heading for i, heading in found.items() if heading.word not in minor}
     # A numbered cast list ends where the numbers start again.
     order = list(found)
     again = next((n for n, i in enumerate(order) if n and found[i].number == 1), 0)
     if again and all(read_entry(lines[i].with_text(found[i].rest)) for i in order[:again]):
         return {i: found[i] for i in order[again:]}
+    if again and read_label(lines[order[again] - 1].text) == ("aside", ""):  # "Tips:"
+        return {i: found[i] for i in order[:again]}
     if order and read_label(lines[order[0] - 1].text) == ("cast", "") and order[0]:
         if all(read_entry(lines[i].with_text(found[i].rest)) for i in order):
             return {}
@@ -54,9 +59,9 @@ def read_headed(lines: list[Line], starts: dict[int, Heading], outline: Outline)
 
 def _enclosing_word(starts: dict[int, Heading]) -> str | None:
     """Gives "page" when every Page heading is followed at once by a Panel heading."""
-    first = next(iter(starts.values())).word
+    first = next((h.word for h in starts.values() if h.word != "cover"), "")
     groups = [index for index, heading in starts.items() if heading.word == first]
-    enclosing = all(i + 1 in starts and starts[i + 1].word != first for i in groups)
+    enclosing = all(i + 1 in starts and starts[i + 1].word not in (first, "cover") for i in groups)
     return first if enclosing else None
 
 
@@ -73,6 +78,8 @@ def _read_front(lines: list[Line], outline: Outline) -> None:
                 outline.cast += read_inline(line.with_text(value))
             elif value:
                 outline.skip(line)
+        elif kind == "scene" and value and re.match(r"(?i)setting|location", line.text):
+            outline.settings.append(line.with_text(value))
         elif listing:
             _read_cast_line(line, entry, outline)
         elif entry and entry.description and not (line.heading and line is lines[0]):
@@ -90,12 +97,20 @@ def _read_cast_line(line: Line, entry: Entry | None, outline: Outline) -> None:
     )
     if re.fullmatch(r"(?i)(name|character): (description|appearance|looks?)\b.{0,40}", line.text):
         return  # a table's header
+    if last and detail and re.fullmatch(r"(?i)name|character \d+", last.name):
+        last = (
+            replace(last, name=last.description, description="")
+            if is_name(last.description)
+            else last
+        )
     if last and (detail or (not entry and not line.heading and _continues(last, line))):
         more = tidy(line.text[detail.end() if detail else 0 :])
         joined = ", ".join(filter(None, [last.description, more]))
         outline.cast[-1] = replace(last, description=joined)
     elif re.match(r"(?i)(personality|role|traits|notes?): ", line.text):
         outline.skip(line, "does not say how a character looks")
+    elif re.match(r"[^():]+\([^()]+\)(?:,? and|[,;]) [^():]+\(", line.text):
+        outline.cast += read_inline(line)
     elif entry:
         outline.cast.append(entry)
     elif is_name(line.text) and len(line.text.split()) <= 3 and not line.text.endswith("."):

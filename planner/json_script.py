@@ -16,6 +16,7 @@ from .frames import FrameReader
 from .lines import Line, check_size, excerpt, one_line, shield
 from .names import Names
 from .places import Place, read_place
+from .sentences import shown_in
 from .story import MAX_FRAMES, StoryError
 
 _STRING = r'"(?:[^"\\\n]|\\.)*"?'
@@ -42,16 +43,19 @@ def read_json(text: str, start: int) -> Reading:
     root, notes = _decode(text, start)
     if isinstance(root, list):
         root = _Object(frames=root)
+    if len(root) == 1 and isinstance(inner := next(iter(root.values())), _Object):
+        root = inner  # {"story": {...}}
     top = _Fields(root, root.line, "the story", notes)
-    style = top.text("style")
+    style = top.text("style", "art_style")
     entries = _cast(top.take("cast", "characters"), top.line, notes)
-    reader = FrameReader(Names(character.name for character in make_cast(entries)), notes)
+    reader = FrameReader(Names.of(make_cast(entries)), notes)
     frames = top.take("frames", "pages", "panels", "scenes", "shots", "storyboard")
     if not isinstance(frames, list) or not 0 < len(frames) <= MAX_FRAMES:
         raise StoryError(f'the JSON needs a list "frames" of 1 to {MAX_FRAMES} frames.', top.line)
-    drafts = [_frame(item, n, top.line, reader) for n, item in enumerate(frames, start=1)]
+    for number, item in enumerate(frames, start=1):
+        reader.done.append(_frame(item, number, top.line, reader))
     top.report_rest()
-    return finish(style, entries, drafts, notes, "json")
+    return finish(style, entries, reader.done, notes, "json")
 
 
 def _decode(text: str, start: int) -> tuple[Any, list[str]]:
@@ -145,6 +149,8 @@ def _cast(value: Any, line: int, notes: list[str]) -> list[Entry]:
         fields = _Fields(item, line, "a cast member", notes)
         name = fields.text("name")
         look = fields.text("description", "look", "looks", "appearance", "prompt")
+        species = fields.text("species")
+        look = look if species.lower() in look.lower() else f"{species}, {look}".strip(", ")
         entries.append(Entry(name, shield(look), fields.line))
         fields.report_rest()
     return entries
@@ -157,8 +163,13 @@ def _frame(item: Any, number: int, line: int, reader: FrameReader) -> FrameDraft
         return draft
     fields = _Fields(item, line, f"frame {number}", reader.notes)
     draft = FrameDraft(fields.line, fields.line)
-    draft.scene.append(shield(fields.text("scene", "setting", "background", "location")))
-    for member in _members(fields.take("characters", "appearances", "cast"), "action"):
+    scene = fields.text("scene", "setting", "background", "location")
+    members = fields.take("characters", "appearances", "cast")
+    if members is None and shown_in(scene, reader.names):
+        reader.read_sentence(Line(fields.line, scene), draft)
+    else:
+        draft.scene.append(shield(scene))
+    for member in _members(members, "action"):
         if isinstance(member, str):
             member = _Object(name=member)
             member.line = fields.line
@@ -167,15 +178,19 @@ def _frame(item: Any, number: int, line: int, reader: FrameReader) -> FrameDraft
             draft,
             reader.names,
         )
-    if sentence := fields.text("description", "prompt", "action"):
+    if sentence := fields.text(
+        "description", "prompt", "image_prompt", "illustration", "visual", "action"
+    ):
         reader.read_sentence(Line(fields.line, sentence), draft)
-    captions = fields.take("captions", "caption", "text", "narration")
-    for caption in captions if isinstance(captions, list) else [captions]:
+    said = [fields.take(key) for key in ("captions", "caption", "text", "narration", "dialogue")]
+    for caption in (c for each in said for c in (each if isinstance(each, list) else [each])):
+        if isinstance(caption, _Object):  # {"speaker": "Pip", "line": "Hello"}
+            caption = ": ".join(str(value) for value in caption.values())
         lines = caption.splitlines() if isinstance(caption, str) else [caption]
         draft.captions += [
             shield(_text(c, f"frame {number}'s caption", fields.line)) for c in lines
         ]
-    fields.take("frame", "number", "id", "index", "page")
+    fields.take("frame", "number", "id", "index", "page", "page_number", "frame_number")
     fields.report_rest()
     return draft
 

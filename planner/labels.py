@@ -7,6 +7,9 @@ from .lines import plain_marks
 from .names import fold
 
 SEPARATOR = r"(?: ?[:=] ?| ?[–—]+ ?| -+ ?|-+ )"
+FRAME_WORDS = (
+    "frame|page|panel|scene|shot|spread|image|picture|slide|cover|escena|pagina|seite|szene|bild"
+)
 _UNITS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
     "sixteen seventeen eighteen nineteen"
@@ -16,10 +19,18 @@ _LABELS = (
     ("style", "style|art style|visual style|illustration style"),
     ("cast", "cast|characters?|main characters|the cast|the characters|cast of characters"),
     ("cast", "character (?:list|descriptions?)|cast list|dramatis personae"),
+    ("cast", "characters (?:present|in (?:the )?(?:scene|frame|panel))|personajes|personnages"),
     ("story", "(?:the )?story|frames|pages|panels|scenes|shots|spreads|storyboard|script|prompts"),
     ("story", "plot|idea|synopsis"),
     ("caption", "captions?|text|narration|narrator|dialogue|page text|voice-?over|sfx"),
+    ("caption", "sound(?: effects?)?|(?:speech|thought)(?: bubble)?|(?:story|on-screen) text"),
+    ("caption", "texte|texto|testo|legende"),
     ("scene", "scene|setting|background|location|place|lighting|mood|camera|shot|time|weather"),
+    ("scene", "(?:camera )?angle|(?:camera )?shot(?: type)?|composition|atmosphere|time of day"),
+    ("scene", "environment|props|colou?r palette"),
+    ("picture", "(?:scene|visual|image|illustration) description|(?:art|illustration) notes?"),
+    ("picture", "foreground|left|right|cent(?:re|er)|emotion|expression|pose"),
+    ("aside", "duration|transition|music|tips|age range|target (?:age|audience)|format|tone"),
     ("picture", "visuals?|image|illustration|picture|action|description|prompt|image prompt"),
     ("aside", "title|author|notes?|genre|theme|moral|audience|summary|negative(?: prompt)?|date"),
 )
@@ -27,7 +38,7 @@ _LABELS = (
 
 @dataclass(frozen=True)
 class Heading:
-    word: str  # "page", "panel"...; empty in a numbered list
+    word: str  # "page", "panel"...; empty in a numbered list; "cover" for a page outside the count
     number: int | None
     rest: str
 
@@ -39,13 +50,16 @@ def read_heading(text: str) -> Heading | None:
     in_words = rf"(?:{tens})(?:[- ](?:{units}))?|{units}|[ivxl]{{1,7}}"
     end = r"(?: ?(?:/|of) ?[0-9]+)?(?:[\])]? ?[:.)\]=,;|–—-]+ ?|$| (?=\())"
     match = re.match(
-        rf"\[?(frame|page|panel|scene|shot|spread)s? ?(?:#|no\.? ?)?"
+        rf"\[?({FRAME_WORDS})s? ?(?:#|no\.? ?)?"
         rf"(?:([0-9]{{1,4}})(?:[-–.][0-9]{{1,4}}|[a-z])?(?:{end}| )|(?<= )({in_words}){end})",
         start,
     )
     if match:
         number = int(match[2]) if match[2] else _spelled_number(match[3])
         return Heading(match[1], number, text[match.end() :].strip())
+    extra = r"(?:front |back )?cover(?: page)?|(?:title|final|last) (?:page|frame|panel|scene)"
+    if match := re.match(rf"(frame|panel) ?: ?|(?:{extra}) ?(?::|$)", start):
+        return Heading(match[1] or "cover", None, text[match.end() :].strip())
     match = re.match(r"[(#]?([0-9]{1,3})(?:\.?\) ?|[.:,](?![0-9]) ?| [-–—] )", start)
     if match and start[match.end(1)] == "," and text[match.end(1)] != "、":
         return None
@@ -60,9 +74,12 @@ def _spelled_number(words: str) -> int | None:
 
 def read_label(text: str) -> tuple[str, str]:
     """The kind of a labelled line and its value: ("caption", "Hello"), or ("", text)."""
+    if re.fullmatch(r"[\[(][A-Za-z ]{4,24}: [^\[\]()]+[\])]", text):  # "[Illustration: a pond]"
+        kind, value = read_label(text[1:-1])
+        return kind, value if kind else text
     start = fold(text[:60])
     for kind, words in _LABELS:
-        numbered = r"(?: [0-9]{1,3})?" if kind == "caption" else ""
+        numbered = r"(?: [0-9]{1,3}| ?\([^()]*\))?" if kind == "caption" else ""
         if match := re.match(rf"\[?(?:{words}){numbered}\]?(?:{SEPARATOR}| ?;?$)", start):
             return kind, text[match.end() :].strip()
     return "", text

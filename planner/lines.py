@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from .story import MAX_LINES, MAX_TEXT, StoryError
 
@@ -10,6 +11,7 @@ from .story import MAX_LINES, MAX_TEXT, StoryError
 _INVISIBLE = r"\x1b\[[0-9;]{0,20}m|[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff\ud800-\udfff]"
 _LITERAL = r"(?:(?<=: )|(?<= as ))`((?:[^`]|``)+)`(?=:| ?;?$)"
 _BULLET = r"(?:> ?)*(?:(#{1,6}) ?(?=\D)|#{1,6} |[-*+–—] |[•◦▪·‣] ?|-(?=[^\W\d]))?"
+_FRAME_COLUMN = r"(?i)(?:frame|page|panel|scene|shot|spread)(?: #| no\.?| number)?|#|no\."
 _PLAIN_MARKS = "“”„‟‘’‚‛：（）［］＃＠％；，、。！？－．／＝【】０１２３４５６７８９"
 _ASCII_MARKS = "\"\"\"\"'''':()[]#@%;,,.!?-./=[]0123456789"
 
@@ -79,6 +81,7 @@ def split_lines(text: str) -> list[Line]:
     """The lines that say something, numbered as a text box numbers them."""
     check_size(text)
     lines: list[Line] = []
+    columns: list[str] = []
     gap = rule = False
     for number, raw in enumerate(re.split(r"\r\n|\r|\n", text), start=1):
         cells = re.fullmatch(
@@ -88,15 +91,34 @@ def split_lines(text: str) -> list[Line]:
         if re.fullmatch(r"(```|~~~)[\w -]*|[-=*_~|:—– ]{3,}", typed):
             rule = True
             continue
-        body, heading = _undecorated(typed)
-        if not body.strip(" ;；"):
+        row = (
+            [cell.strip() for cell in typed.strip("|").split("|")]
+            if typed[:1] == "|" == typed[-1]
+            else []
+        )
+        if not row or re.fullmatch(_FRAME_COLUMN, without_emphasis(row[0])):
+            columns = row
+            if row:
+                continue
+        parts = [_undecorated(part) for part in _row_lines(columns, row) or [typed]]
+        if not parts[0][0].strip(" ;；"):
             gap = True
             continue
-        lines.append(Line(number, body, heading, gap, rule))
+        lines += [Line(number, body, heading, gap, rule) for body, heading in parts if body]
         gap = rule = False
         if len(lines) > MAX_LINES:
             raise StoryError(f"a story can have {MAX_LINES:,} lines. Split it up.", number)
     return lines
+
+
+def _row_lines(columns: list[str], row: list[str]) -> list[str]:
+    """A row of a storyboard table as a heading, and a labelled line for each cell."""
+    if not columns:
+        return []
+    first = without_emphasis(row[0])
+    cells = zip_longest(columns[1 : len(row)], row[1:], fillvalue="Note")
+    labelled = [f"{column[:60]}: {cell}" for column, cell in cells if cell.strip("-–— ")]
+    return [first if re.search(r"[^\W\d] \d", first) else f"Frame {first}:", *labelled]
 
 
 def _undecorated(typed: str) -> tuple[str, bool]:

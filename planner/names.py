@@ -3,23 +3,16 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .lines import plain_marks
-from .story import StoryError
+from .story import Character, StoryError
+from .words import EVERYDAY, SETTINGS, TITLES
 
 # Chinese, Japanese, Korean and Thai put no space after a name.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTER = rf"[^\W{UNSPACED}]"
-_EVERYDAY = (
-    "amber angel art ash autumn basil bean bell berry bill blossom blue brook bud buttons chase "
-    "cherry chip clay cliff cloud clover coral crystal daisy dawn dot drew dusty faith fern flash "
-    "fluffy frank ginger grace grant grey hazel heather holly honey hope iris ivy jade joy june "
-    "lily lucky maple mark may midnight misty moon moss olive pat patch peach pearl pebble penny "
-    "pepper poppy rain ray red reed river rob rocky rose ruby rusty sage sandy scarlet shadow sky "
-    "smoky snow snowy spot star stone storm summer sunny violet will willow winter a an i in on"
-)
 _NOT_ADJECTIVES = "and at by for from in near of on or to with as while where when that"
 
 
@@ -53,10 +46,24 @@ class Mention:
 class Names:
     """The names of one cast."""
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._by_key = {name_key(name): name for name in names}
+    def __init__(self, names: Iterable[str], short: Iterable[tuple[str, str]] = ()) -> None:
+        whole = {name_key(name): name for name in names}
+        owners: dict[str, set[str]] = {}
+        for key, name in short:
+            owners.setdefault(key, set()).add(name)
+        self._short = {k: min(v) for k, v in owners.items() if len(v) == 1 and k not in whole}
+        self._by_key = self._short | whole
         keys = "|".join(map(_whole_word, sorted(self._by_key, key=len, reverse=True))) or "(?!)"
         self._pattern = re.compile(rf"(\[ ?|@)?(?:\bthe )?({keys})( ?\])?")
+
+    @staticmethod
+    def of(cast: Sequence[Character]) -> "Names":
+        """The cast's names, and each shorter form that only one of them has."""
+        short = [(key, member.name) for member in cast for key in _short_forms(member)]
+        return Names((member.name for member in cast), short)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dict.fromkeys(self._by_key.values()))
 
     def get(self, typed: str) -> str | None:
         return self._by_key.get(name_key(typed.strip(" []@")))
@@ -81,7 +88,7 @@ class Names:
 
     def leading(self, text: str) -> Mention | None:
         match = self._pattern.match(fold(text[:100]))
-        return self._mention(match) if match else None
+        return self._mention(match) if match and not self._is_stray(text, match) else None
 
     def find(self, text: str, with_article: bool = False) -> list[Mention]:
         """Every mention, less the everyday words: "a rose" is not Rose.
@@ -93,8 +100,15 @@ class Names:
             for match in self._pattern.finditer(fold(text))
             if (mention := self._mention(match)).tagged
             or (with_article and mention.name.islower())
-            or not _is_everyday_word(text, match, mention.name)
+            or not (_is_everyday_word(text, match, mention.name) or self._is_stray(text, match))
         ]
+
+    def _is_stray(self, text: str, match: re.Match[str]) -> bool:
+        """A one-word short form needs its capital: "red" and "Red Square" are not Little Red."""
+        if match[1] or match[2] not in self._short or " " in match[2]:
+            return False
+        after = text[match.end(2) : match.end(2) + 3]
+        return text[match.start(2)].islower() or (after[:1] == " " and after.istitle())
 
     def untag(self, text: str) -> str:
         """Writes [pip] and @pip as Pip."""
@@ -117,6 +131,32 @@ class Names:
         return Mention(self._by_key[match[2]], start, end, bracketed or opener == "@", bool(owner))
 
 
+def _short_forms(member: Character) -> set[str]:
+    """ "Mr Fox" and "Fox" for Mr. Fox, "Mabel" for Mabel the Duck, "Dragon" for Ice Dragon."""
+    key = name_key(member.name)
+    plain = " ".join(re.sub(r"[.-]", " ", key).split())
+    words = re.sub(r"^\w+'s | (?:the|of) .*", "", key).split()
+    while len(words) > 1 and words[0].rstrip(".") in TITLES.split():
+        words.pop(0)
+    looks = re.findall(r"\w+", fold(member.description[:200]))
+    single = words[-1] if words[-1] in looks else words[0]
+    title = {key.split()[0]} & set(TITLES.split())
+    forms = {plain, " ".join(plain.split()[:2]), " ".join(words), single, *title}
+    forms -= {
+        *SETTINGS.split(),
+        "the",
+        "little",
+        "big",
+        "old",
+        "young",
+        "man",
+        "miss",
+        "mrs",
+        "sir",
+    }
+    return {f for f in forms if len(f) > 2 and f[0].isalpha() and not f.endswith((" the", " of"))}
+
+
 def _whole_word(key: str) -> str:
     before = rf"(?<!{_LETTER})" if re.match(_LETTER, key[0]) else ""
     after = rf"(?!{_LETTER})" if re.match(_LETTER, key[-1]) else ""
@@ -126,7 +166,7 @@ def _whole_word(key: str) -> str:
 def _is_everyday_word(text: str, match: re.Match[str], name: str) -> bool:
     if not text[match.start(2) : match.end(2)].islower():
         return False
-    if match[2] in _EVERYDAY.split() and not name.islower():
+    if match[2] in EVERYDAY.split() and not name.islower():
         return True
     before = match.string[max(0, match.start() - 40) : match.start()]
     article = re.search(r"\b(?:an?|another|some) (?:([\w-]+) )?$", before)

@@ -11,7 +11,8 @@ from .unheaded import read_unheaded, take_opening_cast
 
 def read_outline(text: str) -> Outline:
     outline = Outline()
-    lines = _take_style(split_lines(text), outline)
+    typed = split_lines(text)
+    lines = _take_style(typed, outline)
     if any(is_slug_line(_after_heading(line)) and not read_label(line.text)[0] for line in lines):
         if not any(read_label(line.text)[0] == "cast" for line in lines) or not frame_starts(lines):
             outline.prose = take_opening_cast(lines, outline)
@@ -20,12 +21,20 @@ def read_outline(text: str) -> Outline:
         read_headed(lines, starts, outline)
     else:
         read_unheaded(lines, outline)
+    _note_inner_style(set(typed) - set(lines), outline)
     if len(outline.blocks) > MAX_FRAMES:
         raise StoryError(
             f"a story can have {MAX_FRAMES} frames. Split it into chapters.",
             outline.blocks[MAX_FRAMES].head.number,
         )
     return outline
+
+
+def _note_inner_style(styles: set[Line], outline: Outline) -> None:
+    """A Style line between frames looks as if it were for one of them."""
+    heads = [block.head.number for block in outline.blocks]
+    if inner := [line.number for line in styles if heads and heads[0] < line.number < heads[-1]]:
+        outline.notes.append(f"Line {min(inner)}: this style is used for every frame.")
 
 
 def _after_heading(line: Line) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 
 from .names import Mention, Names, fold
 from .story import Appearance, Frame, Plan
+from .words import NOT_KINDS
 
 _WEIGHT = r"\((?=[^()]*[^\s()])([^()]+): ?(-?(?:\d{1,3}(?:\.\d*)?|\.\d+)) ?\)"
 _AFTER_NOUN = (
@@ -15,27 +16,49 @@ _AFTER_NOUN = (
 
 def character_prompt(plan: Plan, frame: Frame, appearance: Appearance) -> str:
     """For the character's box: style, description, action, scene."""
-    names = Names(character.name for character in plan.cast)
-    action = _unnamed(appearance.action, names, appearance.name)
+    names = Names.of(plan.cast)
+    look = _look(plan, appearance, names)
+    action = _unnamed(appearance.action, names, appearance.name, look)
     scene = _unnamed(frame.scene, names)
-    repeated = re.search(rf"\b{re.escape(fold(scene))}\b", fold(action))
-    return _prompt(plan.style, _look(plan, appearance, names), action, "" if repeated else scene)
+    repeated = f" {_bare(scene)} " in f" {_bare(action)} "
+    return _prompt(plan.style, look, action, "" if repeated and _bare(scene) else scene)
+
+
+def _bare(text: str) -> str:
+    return " ".join(re.findall(r"\w+", fold(text)))
 
 
 def background_prompt(plan: Plan, frame: Frame) -> str:
     """For everything outside the boxes: style, scene."""
-    return _prompt(plan.style, _unnamed(frame.scene, Names(c.name for c in plan.cast)))
+    return _prompt(plan.style, _unnamed(frame.scene, Names.of(plan.cast)))
 
 
 def frame_prompt(plan: Plan, frame: Frame) -> str:
     """For the whole picture: style, how many characters of what kind, scene."""
-    names = Names(character.name for character in plan.cast)
-    kinds = Counter(short_noun(_look(plan, a, names)) for a in frame.appearances)
+    names = Names.of(plan.cast)
+    kinds = Counter(_kind(_look(plan, a, names)) for a in frame.appearances)
     groups = [_counted(noun, count) for noun, count in kinds.items()]
     who = " and ".join(filter(None, [", ".join(groups[:-1]), *groups[-1:]]))
     if len(groups) > 1:
         who = f"{_number(len(frame.appearances))} characters, {who}"
     return _prompt(plan.style, who, _unnamed(frame.scene, names))
+
+
+def _kind(description: str) -> str:
+    """The short noun, wherever it stands among tags, ages and adjectives."""
+    if tag := re.search(r"\b1(girl|boy)\b", description):
+        return tag[1]
+    age = r"\b(?:about |aged? )?\w{1,9}[- ]years?[- ]old\b|\baged? \d+"
+    text = re.sub(rf"<[^<>]*>|{age}", "", description[:400])
+    text = re.sub(r"(?<=\w) (?!king|viking|\w+ling|being|thing)\w{3,}ing(?=,|\.?$)", "", text)
+    if re.match(r"(?i)(?:un[ae]?|eine?|uma?|een|el|l[ae]) ", text):
+        return "character"  # only English puts the noun last
+    for piece in (text, *text.split(",")[1:]):
+        noun = short_noun(piece)
+        worn = re.match(r" (?:wearing|with|in|holding) ", piece)
+        if noun.isascii() and not worn and noun not in f"{NOT_KINDS} a an the character".split():
+            return noun
+    return "character"
 
 
 def short_noun(description: str) -> str:
@@ -93,8 +116,15 @@ def _look(plan: Plan, appearance: Appearance, names: Names) -> str:
     return _replaced(text, others, "")
 
 
-def _unnamed(text: str, names: Names, speaker: str = "") -> str:
-    return _replaced(text, names.find(text), speaker)
+def _unnamed(text: str, names: Names, speaker: str = "", look: str = "") -> str:
+    """A rabbit called Rabbit may eat "rabbit food": the word is in its look anyway."""
+    own = set(_bare(look).split())
+    mentions = [m for m in names.find(text) if m.name != speaker or not _is_in(text, m, own)]
+    return _replaced(text, mentions, speaker)
+
+
+def _is_in(text: str, mention: Mention, words: set[str]) -> bool:
+    return text[mention.start : mention.end] in words
 
 
 def _replaced(text: str, mentions: list[Mention], speaker: str) -> str:
@@ -103,7 +133,7 @@ def _replaced(text: str, mentions: list[Mention], speaker: str) -> str:
     for mention in mentions:
         before = text[at : mention.start]
         if text[mention.start : mention.end].islower():  # "the sly fox" goes as a whole
-            before = re.sub(r"\bthe [\w-]+ $", "", before)
+            before = re.sub(r"\b[Tt]he (?:(?:big|little|old) )?[\w-]+ $", "", before)
         parts.append(before)
         at = mention.end
         if mention.possessive:

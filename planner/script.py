@@ -6,6 +6,7 @@ from .draft import AppearanceSource, FrameSource, Reading, finish
 from .frames import FrameReader
 from .json_script import find_json, read_json
 from .labels import read_label
+from .lines import tidy
 from .names import Names
 from .outline import read_outline
 from .story import NeedsLlmError, StoryError
@@ -19,7 +20,7 @@ def read_script(text: str) -> Reading:
     if (span := find_json(text)) is not None:
         return read_json(text, span)
     outline = read_outline(text)
-    names = Names(character.name for character in make_cast(outline.cast))
+    names = Names.of(make_cast(outline.cast))
     if not outline.blocks:
         raise _no_frames(outline)
     if outline.rough and not outline.cast:
@@ -33,6 +34,12 @@ def read_script(text: str) -> Reading:
     )
     reader = FrameReader(names, outline.notes, outline.bracketed, semicolons)
     drafts = [reader.read(block, block is outline.blocks[-1]) for block in outline.blocks]
+    placeless = [draft for draft in drafts if not any(draft.scene)]
+    for line in outline.settings:
+        for draft in placeless:
+            draft.scene.append(tidy(line.text))
+        if not placeless:
+            outline.skip(line, "yields to each frame's own scene")
     form = "headings" if outline.headed else "lines"
     return finish(outline.style or "", outline.cast, drafts, outline.notes, form)
 

@@ -5,25 +5,18 @@ from dataclasses import dataclass
 
 from .lines import tidy
 from .names import Mention, Names
+from .words import SETTINGS
 
-_SETTINGS = (
-    "airport alley attic autumn bakery bank barn bathroom bay beach bedroom bridge burrow cabin "
-    "cafe camp campfire canyon castle cave cellar church city classroom cliff clearing coast "
-    "corridor cottage countryside courtyard creek dark dawn deck den desert dock door doorway dusk "
-    "evening factory fair farm field fire fireplace fog forest garage garden gate glade grass gym "
-    "hall hallway harbor harbour hill hillside home hospital hotel house hut island jetty jungle "
-    "kitchen lab laboratory lake lane lawn library lighthouse market marsh meadow midnight mist "
-    "moon moonlight morning mountain museum nest night ocean office orchard palace park path pier "
-    "planet playground pond pool porch rain reef restaurant river riverbank road roof rooftop room "
-    "school sea ship shop shore sky snow space spaceship stage stair star station store storm "
-    "stream street studio summer sunrise sunset swamp temple tent theatre tower town track trail "
-    "train tree tunnel valley village waterfall window winter wood workshop yard zoo"
-)
 _PREPOSITIONS = (
     "in|into|inside|at|on|onto|by|near|beside|under|beneath|through|across|along|over|outside|"
     "around|behind|to|towards?|from|past|down|up|of"
 )
-_JOINER = r"(?:^|[,;.!?]|\b(?:and|while|as|but|then|when|whilst|until)) ?$"
+_JOINER = r"(?:^|[,;.!?:–—]| -|:\d\d|\d ?[ap]m|\b(?:and|while|as|but|then|when|whilst|until)) ?$"
+_ABSENT = (
+    r"\b(?:without|misses|missing|remembers|remembering|(?:think|dream)\w* (?:of|about)|"
+    r"(?:look|search|wait)\w* for|(?:photo|picture|drawing|letter|note) (?:of|from)) $"
+)
+_BODY = r"['’]s? (?:\w+ )?(?:face|eyes?|head|hands?|paws?|feet|smile|ears|nose|mouth|expression)\b"
 
 
 @dataclass(frozen=True)
@@ -32,14 +25,31 @@ class Sentence:
     scene: str
 
 
+def shown_in(text: str, names: Names) -> list[Mention]:
+    """Who is seen: Pip in "Pip's face", but not in "Pip's kitchen" or "without Pip"."""
+    return [
+        m
+        for m in names.find(text)
+        if (
+            re.match(_BODY, text[m.end : m.end + 40])
+            if m.possessive
+            else m.tagged or not re.search(_ABSENT, text[max(0, m.start - 24) : m.start])
+        )
+    ]
+
+
 def read_sentence(text: str, names: Names) -> Sentence:
     """Each run of names that opens a clause does what follows it. Others are merely present."""
-    mentions = [m for m in names.find(text) if not m.possessive]
-    if not mentions:
+    shown = shown_in(text, names)
+    if not shown:
         return Sentence({}, names.untag(text))
+    mentions = [m for m in shown if not m.possessive]
+    if not mentions:
+        seen = dict.fromkeys((m.name for m in shown), _clause(names.untag(text)))
+        return Sentence(seen, setting_in(text, names))
     groups = _groups(text, mentions)
     subjects = [g for g in groups if re.search(_JOINER, text[max(0, g[0].start - 8) : g[0].start])]
-    deeds: dict[str, list[str]] = {mention.name: [] for mention in mentions}
+    deeds: dict[str, list[str]] = {mention.name: [] for mention in shown}
     opening = text[: subjects[0][0].start] if subjects else text
     if not subjects or subjects[0] is not groups[0]:
         for name in {mention.name for mention in groups[0]}:
@@ -75,7 +85,7 @@ def _clause(text: str) -> str:
 
 def setting_in(text: str, names: Names) -> str:
     """The phrases that name a place or a time of day, so that the background shows it too."""
-    settings = set(_SETTINGS.split())
+    settings = set(SETTINGS.split())
     found: list[str] = []
     for clause in re.split(r"[,;.!?]| (?:and|while|as|but|with|when|where|because) ", text):
         pieces = re.split(rf"(?i)\b({_PREPOSITIONS}) ", clause)

@@ -3,17 +3,20 @@
 import re
 from itertools import product
 
+from .frames import PRONOUN, SAME_SCENE
 from .labels import split_at_separator
 from .lines import as_literal, plain_marks, tidy, without_emphasis
 from .names import Names
 from .places import ACROSS, SIZES, UPRIGHT, Place, write_box
-from .sentences import setting_in
+from .sentences import setting_in, shown_in
+from .slips import RUN_ON
+from .speech import is_speech, split_captions
 from .staging import stage, word_box
 from .story import Appearance, Box, Frame, Plan
 
 
 def write_script(plan: Plan) -> str:
-    names = Names(character.name for character in plan.cast)
+    names = Names.of(plan.cast)
     wishes = product((*SIZES[:1], *SIZES[2:], ""), (*UPRIGHT, ""), ACROSS)
     words = {word_box(p := Place(None, across, up, size)): p for size, up, across in wishes}
     words[Box(0, 0, 1, 1)] = Place(size="full")
@@ -26,13 +29,16 @@ def write_script(plan: Plan) -> str:
 def _frame(number: int, frame: Frame, names: Names, words: dict[Box, Place]) -> str:
     # In a heading a name would put its owner in the frame, and a near miss would be a typo.
     first = re.match(r"\w*", frame.scene)
-    named = any(not m.possessive for m in names.find(frame.scene)) or (
+    named = shown_in(frame.scene, names)
+    doubtful = named or (
         first is not None and first[0].istitle() and names.closest(first[0][:30], 0.8)
     )
-    heading = "" if named or names.leading(frame.scene) and "'" not in frame.scene else frame.scene
+    heading = (
+        "" if doubtful or names.leading(frame.scene) and "'" not in frame.scene else frame.scene
+    )
     lines = [f"Frame {number}: {_value(heading)}".strip()]
     if heading != frame.scene:
-        lines.append(f"Setting: {_value(frame.scene)}")
+        lines.append(f"Setting: {as_literal(frame.scene) if named else _value(frame.scene)}")
     places = _in_words(frame, words)
     for index, appearance in enumerate(frame.appearances):
         where = places[index] if places else write_box(appearance.box)
@@ -60,12 +66,16 @@ def _appearance(appearance: Appearance, where: str, exact: bool) -> str:
         ambiguous = split_at_separator(outfit) or outfit.count("(") != outfit.count(")")
         line += f" as {as_literal(outfit) if ambiguous or outfit[-1] == '-' else _value(outfit)}"
     if action := appearance.action:
-        line += f": {as_literal(action) if exact else _value(action)}"
+        line += f": {as_literal(action) if exact or is_speech(action) else _value(action)}"
     return line
 
 
 def _value(text: str) -> str:
-    safe = tidy(text) == text == _caption(text) and not re.search(r"#|^[\"「«]|^[^\w(]|\|$", text)
+    safe = tidy(text) == text == _caption(text) and not re.search(
+        r"#|^[\"「«]|^[^\w(]|^\([\d:. –-]|\|$", text
+    )
+    meant = re.match(PRONOUN, text) or re.fullmatch(SAME_SCENE, text) or re.search(RUN_ON, text)
+    safe = safe and not meant and not split_captions(text)[1]
     return text if safe or not text else as_literal(text)
 
 

@@ -21,7 +21,7 @@ seeded = settings(
 PIECES = (
     "Pip|pip|Mabel|Mable|Zoë|Narrator|小明|[Pip]|[NC]|@pip|'s|Cast|Style|Caption|Setting|Title|"
     "Frame 1|Page two|1.|INT. |as|and|the|a pond|in the forest|left|behind|(0,0,1,1)|(x:1.3)|0.5|"
-    "img|The End|"
+    "img|The End|Fox|He |same|Text: |says |!|'s face|Act 1|Cover|V.O.|//|"
     ':|: |;|,|.|#|-| - |—|(|)|[|]|{|}|"|“|`|``|*|**|_|\\|>|=|：|（|%|---|```| | | '
 ).split("|") + ["|"]
 tricky = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=6).map("".join)

@@ -406,6 +406,7 @@ def test_limits():
     [
         "Pip ",
         "Pip and ",
+        "Pip's face ",
         "(",
         "[",
         "*a ",
