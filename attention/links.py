@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .regions import Look, Stage, owners
 
 OUTFIT_SHARE = 0.1  # how much of the usual pull is left on a character in another outfit
+_ANCHORS = 2  # reading each other, two settle on a look sooner than one, and others follow closer
 _WELL_SHOWN = 0.06  # of the picture; a smaller figure carries too little detail to copy
 _GRID = (32, 32)
 
@@ -65,11 +66,15 @@ def best_pictures(stages: Sequence[Stage], last_resort: Container[int] = ()) -> 
 
 
 def _anchors(stages: Sequence[Stage], spots: Mapping[Look, list[Spot]]) -> dict[Look, list[Spot]]:
-    """Each look's first clear appearance, so pages added at the end change no other."""
+    """Each look's first clear appearances, so that later pages do not change earlier ones."""
     shown = {
         frame: _shown(stages[frame]) for frame in {f for own in spots.values() for f, _ in own}
     }
-    return {look: [max(own, key=lambda spot: shown[spot[0]][look])] for look, own in spots.items()}
+    anchors = {}
+    for look, own in spots.items():
+        clear = [spot for spot in own if shown[spot[0]][look] == 1]
+        anchors[look] = clear[:_ANCHORS] or [max(own, key=lambda spot: shown[spot[0]][look])]
+    return anchors
 
 
 def _read(spot: Spot, look: Look, sources: Mapping[Look, list[Spot]]) -> tuple[Link, ...]:
@@ -90,7 +95,7 @@ def plan_links(
     together_up_to: int,
 ) -> Links:
     """A look with a given picture reads that alone. Any other reads every frame that it is in or,
-    past `together_up_to` frames, its anchor."""
+    past `together_up_to` frames, its anchors."""
     live = {look: own for look, own in _spots(stages, frames).items() if look not in given}
     sources = {**(live if len(frames) <= together_up_to else _anchors(stages, live)), **given}
     return {

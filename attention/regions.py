@@ -39,7 +39,7 @@ def owners(stage: Stage, grid: Grid) -> Tensor:
     owner = torch.full(grid, BACKGROUND)
     for place, region in enumerate(stage):
         left, top, right, bottom = region.box
-        inside = (x >= left) & (x < right) & (y >= top) & (y < bottom)
+        inside = (x > left) & (x <= right) & (y > top) & (y <= bottom)
         if region.mask is not None:
             inside &= torch.nn.functional.adaptive_avg_pool2d(region.mask[None], grid)[0] > 0.25
         owner[inside] = place

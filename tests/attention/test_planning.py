@@ -46,24 +46,25 @@ def test_short_stories_read_every_other_frame_and_a_loner_reads_nobody():
 
 def test_a_character_who_enters_on_page_30_has_an_anchor():
     read = sources([(PIP, MABEL)] * 29 + [(PIP, OTTO)] * 19)
-    assert read[47, "Otto"] == {29: 1} and read[29, "Pip"] == read[47, "Pip"] == {0: 1}
+    assert read[47, "Otto"] == {29: 0.5, 30: 0.5} and read[29, "Otto"] == {30: 1}
+    assert read[29, "Pip"] == read[47, "Pip"] == {0: 0.5, 1: 0.5}
 
 
 def test_a_speck_in_the_distance_is_no_anchor():
     read = sources([(Region("Pip", TINY),), (PIP,), (PIP,)])
-    assert read[0, "Pip"] == read[2, "Pip"] == {1: 1}
+    assert read[0, "Pip"] == {1: 0.5, 2: 0.5} and read[2, "Pip"] == {1: 1}
 
 
 def test_a_small_companion_does_not_spoil_the_heros_anchor():
     far, gnat = Region("Pip", TINY), Region("Otto", (0.6, 0.6, 0.8, 0.8))
     read = sources([(far,), (PIP, gnat), (PIP, gnat)])
-    assert read[0, "Pip"] == read[2, "Pip"] == read[2, "Otto"] == {1: 1}
+    assert read[0, "Pip"] == {1: 0.5, 2: 0.5} and read[2, "Otto"] == {1: 1}
 
 
 def test_anchors_run_first_and_together_if_they_read_each_other():
     stages = [(), (PIP, Region("Mabel", TINY)), (PIP,), (PIP, MABEL), (OTTO, PIP)]
     links = plan_links(stages, range(5), {}, 0)
-    assert in_passes(range(5), links, 1) == [[1, 3], [0], [2], [4]]
+    assert in_passes(range(5), links, 1) == [[1, 2, 3], [0], [4]]
 
 
 def test_an_outfit_without_a_picture_still_matches_itself():
@@ -96,7 +97,7 @@ def test_a_character_with_a_given_picture_reads_that_alone():
 
 def test_a_page_needs_its_anchors_and_theirs_but_not_the_book():
     stages = [(PIP,), (MABEL,), (PIP, OTTO), *[(OTTO,)] * 9]
-    assert needed_by([11], plan_links(stages, range(12), {}, 6)) == {0, 2, 11}
+    assert needed_by([11], plan_links(stages, range(12), {}, 6)) == {0, 2, 3, 11}
 
 
 def test_few_pages_stand_for_a_whole_book():

@@ -25,7 +25,7 @@ def at_second_step(studio, action):
 
     def count(*_):
         calls.append(None)
-        if len(calls) == 4:
+        if len(calls) == 5:
             action()
 
     hook = studio.model.model.diffusion_model.output_blocks[-1][0].register_forward_hook(count)

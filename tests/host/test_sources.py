@@ -55,25 +55,24 @@ def test_the_split_does_not_change_the_pictures(sd15):
     assert same(outs[0], outs[2]) and same(outs[1], outs[2])
 
 
-def test_rewording_or_adding_a_page_of_a_long_story_leaves_the_others(sd15):
+def test_rewording_or_adding_a_page_that_is_no_anchor_leaves_the_others(sd15):
     before = sd15.sample(sd15.wire(LONG, OURS))
-    reworded = [*FRAMES[:2], "a cave\nMabel (left): asleep", *FRAMES[3:], FRAMES[0]]
+    reworded = [*FRAMES[:6], "a cave\nMabel (left): asleep", FRAMES[0]]
     after = sd15.sample(sd15.wire(plan_of(reworded), OURS))
-    kept = [0, 1, 3, 4, 5, 6]
-    assert same(after[kept], before[kept]) and differs(after[2], before[2])
+    assert same(after[:6], before[:6]) and differs(after[6], before[6])
 
 
 def test_a_redone_page_costs_itself_and_a_few_sources(sd15):
     book = plan_of(FRAMES * 4)
-    assert unet_rows(sd15, sd15.wire(book)) == [4] * 7
-    assert unet_rows(sd15, sd15.wire(book, only_frames="28")) == [3]  # with two hidden anchors
+    assert unet_rows(sd15, sd15.wire(book)) == [3, *[4] * 6, 1]
+    assert unet_rows(sd15, sd15.wire(book, only_frames="28")) == [3, 3]  # with five hidden anchors
     references = approved(sd15, noise_images(27), "1-27")
     assert unet_rows(sd15, sd15.wire(book, None, "28", references)) == [1, 1, 1]
     assert unet_rows(sd15, sd15.wire(book, None, "25", references)) == [1]  # nobody is in it
 
 
 def test_patches_that_count_rows_get_the_whole_batch(sdxl):
-    for name, rows in ("SAG", 14), ("IPAdapter with masks", 7), ("IPAdapter", 4), ("FreeU", 4):
+    for name, rows in ("SAG", 14), ("IPAdapter with masks", 7), ("IPAdapter", 3), ("FreeU", 3):
         assert unet_rows(sdxl, sdxl.wire(LONG, Variant(then=parts.MODEL_PARTS[name])))[0] == rows
 
 
