@@ -157,7 +157,8 @@ class Framer:
         scene = tidy(text_of(answer, "scene", _SCENE)).rstrip(".")
         if not re.search(r"\w", scene):
             raise BadReplyError("the scene is empty")
-        if not self.roster.mentions(scene):
+        # A small model may answer with the words of the instruction.
+        if not self.roster.mentions(scene) and "no characters" not in scene:
             return scene
         names = Names(member.name for member in self.roster.cast)
         for text in (scene, beat.text):

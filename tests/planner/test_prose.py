@@ -200,6 +200,12 @@ def test_a_sloppy_cast_is_mended(llm):
     assert len(reading.plan.cast) == 3 and "Ada and Chloe look alike" in reading.notes[0]
 
 
+def test_the_instruction_said_back_is_not_a_scene(llm):
+    echo = boxed(Pip=[5, 20, 45, 90], Mabel=[55, 20, 95, 90]) | {"scene": "no characters in it"}
+    reading = plan_story(MEETING, 1, llm=llm(numeric_boxes=True, frame=[echo, echo]))
+    assert reading.plan.frames[0].scene == "" and "gave no place" in " ".join(reading.notes)
+
+
 def test_characters_are_kept_out_of_the_scene_and_of_each_others_actions(llm):
     reply = boxed(Pip=[5, 20, 45, 90], Mabel=[55, 20, 95, 90]) | {"scene": "a duck on a misty pond"}
     reply["characters"][0]["action"] = "waving at the white duck"
