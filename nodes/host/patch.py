@@ -1,6 +1,5 @@
 """Attaches the pack to a model. One wrapper serves all nodes, so their order does not matter."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,7 +10,7 @@ from torch import Tensor
 from ..layout import Layout
 from .checks import is_story_run
 from .errors import GraphError
-from .hidden import with_hidden_frames
+from .hidden import Callback, with_hidden_frames
 from .memory import reserve
 from .models import require_supported
 from .passes import apply_story
@@ -41,33 +40,35 @@ def patched(model: Any, layout: Layout, **changes: Any) -> Any:
 def _sample(
     executor: Any,
     noise: Tensor,
-    latent: Tensor,
+    latent_image: Tensor,
     sampler: Any,
     sigmas: Tensor,
-    mask: Tensor | None = None,
-    callback: Callable[..., None] | None = None,
-    quiet: bool = False,
+    denoise_mask: Tensor | None = None,
+    callback: Callback = None,
+    disable_pbar: bool = False,
     seed: int | None = None,
     *args: Any,
     **kwargs: Any,
 ) -> Any:
     """Checks the graph, then hooks this run alone: the guider's options are a copy made for it."""
-    guider = executor.class_obj
-    settings = guider.model_options["transformer_options"][KEY]
+
+    def go_on(noise: Tensor, latent: Tensor, mask: Tensor | None, callback: Callback) -> Any:
+        inputs = noise, latent, sampler, sigmas, mask, callback, disable_pbar, seed
+        return executor(*inputs, *args, **kwargs)
+
+    guider, inputs = executor.class_obj, (noise, latent_image, denoise_mask, callback)
+    settings, levels = guider.model_options["transformer_options"][KEY], sigmas.tolist()
     if not is_story_run(settings, guider, noise):
-        return executor(
-            noise, latent, sampler, sigmas, mask, callback, quiet, seed, *args, **kwargs
-        )
-    run = plan_run(settings, guider, noise, latent, levels := sigmas.tolist(), seed or 0)
+        return go_on(*inputs)
+    run = plan_run(settings, guider, noise, latent_image, levels, seed or 0)
     report(run, levels)
-    for hook, wrapper in (
-        (WrappersMP.APPLY_MODEL, apply_story),
-        (WrappersMP.PREPARE_SAMPLING, reserve),
-    ):
+    wrappers: dict[str, Any] = {
+        WrappersMP.APPLY_MODEL: apply_story,
+        WrappersMP.PREPARE_SAMPLING: reserve,
+    }
+    for hook, wrapper in wrappers.items():
         add_wrapper_with_key(hook, KEY, partial(wrapper, run), guider.model_options, True)
-    noise, latent, mask, callback = with_hidden_frames(run, guider, noise, latent, mask, callback)
     try:
-        out = executor(noise, latent, sampler, sigmas, mask, callback, quiet, seed, *args, **kwargs)
-        return out[: run.visible]
+        return go_on(*with_hidden_frames(run, guider, *inputs))[: run.visible]
     finally:
         run.attention.cache.clear()
