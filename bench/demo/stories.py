@@ -11,7 +11,7 @@ NAMES = ("Ada", "Bo", "Cy")
 
 
 def _boxes(rng: random.Random, count: int, loose: bool) -> list[Box]:
-    """On a grid of 16, where an animal is 7 wide. Loose boxes are the largest that hold just one."""
+    """On a grid of 16, where an animal is 7 wide. A looser box would hold two."""
     if count == 3:
         cells = [(x, y, 8, 8) for x, y in rng.sample([(0, 0), (8, 0), (0, 8), (8, 8)], count)]
     else:
