@@ -44,11 +44,17 @@ def test_two_of_one_species_stay_apart(mean):
     assert mean("apart", twins=True) >= 40
 
 
-@pytest.mark.parametrize("loose", [False, True])
 @pytest.mark.parametrize("where", ["background", "background_in_boxes"])
-def test_scenes_do_not_bleed(mean, where, loose):
-    kind = {"loose": True} if loose else {}
-    assert mean(where, **kind) <= 1.5 * mean(where, ALONE, **kind)
+def test_scenes_do_not_bleed(mean, where):
+    assert mean(where) <= 1.5 * mean(where, ALONE)
+
+
+def test_scenes_do_not_bleed_into_loose_boxes(demo):
+    """All 16 stories: this figure is near its limit, and a few stories fall on either side."""
+    ours, alone = (trial(demo, METHODS[name], 16, loose=True)[0] for name in ("Ours", ALONE))
+    for where in "background", "background_in_boxes":
+        errors = [fmean(getattr(scores, where) for scores in own) for own in (ours, alone)]
+        assert errors[0] <= 1.5 * errors[1]
 
 
 def test_a_redone_page_matches_the_approved_ones(demo):
