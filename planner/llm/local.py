@@ -76,8 +76,8 @@ def _stoppable_bar(abandoned: threading.Event) -> Any:
     """The progress bar is the one hook that the hub calls during a transfer."""
     from tqdm.auto import tqdm
 
-    class Bar(tqdm):  # type: ignore[misc]
-        def update(self, n: float | None = 1) -> Any:
+    class Bar(tqdm):  # type: ignore[type-arg]  # generic only in its stubs
+        def update(self, n: Any = 1) -> Any:
             if abandoned.is_set():
                 raise InterruptedError("cancelled")
             return super().update(n)
