@@ -5,10 +5,12 @@ from dataclasses import replace
 
 import nodes
 import pytest
+from comfy.patcher_extension import WrappersMP
 
 from storybooth.bench.studio import Variant
 from storybooth.nodes.drawing import BoundedAttention, CharacterReference, TokenMerge
 from storybooth.nodes.host.errors import GraphError
+from storybooth.nodes.host.settings import KEY
 from storybooth.tests.host import parts
 from storybooth.tests.host.rigs import FRAMES, OURS, approved, noise_images, plan_of
 
@@ -76,6 +78,15 @@ def random_graph(rng, studio):
     return wiring, names + wired + ["paper's method"] * bool(paper_sources)
 
 
+def fault_of(sample, studio, wiring):
+    try:
+        latents = sample(studio, wiring)
+    except (AttributeError, RuntimeError, TypeError) as error:
+        return repr(error)
+    assert latents.shape == wiring.latent["samples"].shape
+    return None if latents.isfinite().all() else "not finite"
+
+
 @pytest.mark.parametrize(
     "seed", [pytest.param(n, marks=[pytest.mark.long] * (n >= QUICK)) for n in range(500)]
 )
@@ -86,8 +97,12 @@ def test_random_graph(sd15, sdxl, seed):
     sampler = rng.choice(list(parts.SAMPLERS))
     print(sampler, names)
     try:
-        latents = parts.SAMPLERS[sampler](studio, wiring)
+        fault = fault_of(parts.SAMPLERS[sampler], studio, wiring)
     except GraphError as error:
         assert any(name in names and words in str(error) for name, words in REFUSALS.items())
         return
-    assert latents.shape == wiring.latent["samples"].shape and latents.isfinite().all()
+    if fault:
+        # Some stock nodes break each other, as SAG does without a negative.
+        wiring.model.remove_wrappers_with_key(WrappersMP.OUTER_SAMPLE, KEY)
+        assert fault_of(parts.SAMPLERS[sampler], studio, wiring) == fault
+        pytest.skip(f"ComfyUI fails alike without StoryBooth: {fault}")
