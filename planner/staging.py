@@ -12,6 +12,7 @@ MIN_SIDE = 0.05  # under two tokens of SDXL's coarsest attention grid
 _ENOUGH_SHOWING = 0.3
 # A figure's height in each size of shot, as a part of the picture's.
 _HEIGHTS = {"very wide": 0.4, "wide": 0.58, "medium": 0.76, "close": 0.94, "very close": 1.1}
+_SIDES = {"left": (0.0, 0.5), "centre": (0.25, 0.75), "right": (0.5, 1.0)}  # of a box's middle
 _OVERLAP = 0.25  # of two who touch, as a part of the narrower one's width
 
 
@@ -51,6 +52,30 @@ def word_box(wish: Wish, shot: str = "") -> Box:
     left = {"left": 0.04, "right": 0.96 - width}.get(wish.across, (1 - width) / 2)
     top = {"top": 0.03, "bottom": 0.98 - height}.get(wish.upright, (1 - height) * 0.8)
     return Box.at(left, top, width, height)
+
+
+def honours(boxes: Sequence[Box], wishes: Sequence[Wish], shot: str) -> bool:
+    """Whether everyone shows, on the side, at the level and in the size that their words say."""
+    for box, wish, share in zip(boxes, wishes, _showing(boxes, wishes), strict=True):
+        own, (least, most) = word_box(wish, shot), _SIDES[wish.across]
+        moved = abs(box.top - own.top) > 0.15 or abs(box.height - own.height) > 0.02
+        if moved or share < _ENOUGH_SHOWING or not least < (box.left + box.right) / 2 < most:
+            return False
+    return True
+
+
+def in_columns(wishes: Sequence[Wish], shot: str) -> list[Box]:
+    """Those on a side share its width and keep their heights. Neighbours overlap a little."""
+    used, boxes = {wish.across for wish in wishes}, []
+    first, second = (0.5, 0.5) if "centre" not in used else (0.33, 0.67)
+    middle = (first if "left" in used else 0.25, second if "right" in used else 0.75)
+    for index, wish in enumerate(wishes):
+        start, end = {"left": (0.02, first), "right": (second, 0.98)}.get(wish.across, middle)
+        before = sum(other.across == wish.across for other in wishes[:index])
+        width = (end - start) / sum(other.across == wish.across for other in wishes)
+        own = word_box(wish, shot)
+        boxes.append(Box.at(start + (before - 0.1) * width, own.top, 1.2 * width, own.height))
+    return boxes
 
 
 def _showing(boxes: Sequence[Box], wishes: Sequence[Wish]) -> list[float]:

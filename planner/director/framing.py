@@ -1,6 +1,6 @@
 """The per-frame pass: one frame's people, actions, shot and boxes, (L_i, T_i) in Eq. 1."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from ...story.boxes import Box, showing
@@ -9,7 +9,7 @@ from ...story.plan import MAX_PER_FRAME, Plan
 from ..camera import shot_size
 from ..llm.chat import choice, listing, number, record, words
 from ..script.frames import staged
-from ..staging import word_box
+from ..staging import honours, in_columns
 from ..wishes import Wish, read_wish
 from .asking import Answer, Asker, BadReplyError, Fault
 from .casting import roster
@@ -60,17 +60,10 @@ def _read(plan: Plan, wearing: dict[str, str], mend: Fault, answer: Answer, faul
     )
     wishes = [_wish(figure, mend) for figure in shown]
     frame = staged(frame, _uncovered(wishes, list(figures), mend), plan.names)
-    for name in _displaced(frame, wishes):
-        mend(f"{name}'s position was covered by others, and is moved")
-    return frame
-
-
-def _displaced(frame: Frame, wishes: Sequence[Wish]) -> Iterator[str]:
-    """Who is not where their words put them. Sharing a spot or touching is no displacement."""
-    for who, wish in zip(frame.appearances, wishes, strict=True):
-        apart = not (wish.box or frame.together) and wishes.count(wish) == 1
-        if apart and who.box != word_box(wish, shot_size(frame.shot)):
-            yield who.name
+    shot = shot_size(frame.shot)
+    if any(w.box for w in wishes) or honours([a.box for a in frame.appearances], wishes, shot):
+        return frame
+    return staged(frame, [Wish(box) for box in in_columns(wishes, shot)], plan.names)
 
 
 def _wish(figure: Answer, mend: Fault) -> Wish:

@@ -5,10 +5,11 @@ import random
 
 import pytest
 
+from storybooth.planner.director.examples import POSITIONS, SHOTS
 from storybooth.planner.importers.shapes import read_script
 from storybooth.planner.llm.chat import LlmError, Reply
 from storybooth.planner.plan import plan_story
-from storybooth.story.boxes import Box
+from storybooth.story.boxes import Box, showing
 from storybooth.tests.planner.reading import told
 from storybooth.tests.planner.scripted import Scripted, cast_of, frame_of, pages_at
 from storybooth.tests.planner.test_prose import STORY, captions, planned, who
@@ -105,14 +106,38 @@ def test_boxes_that_overlap_stand():
     assert boxes == [Box(0.2, 0.1, 0.7, 0.95), Box(0.3, 0.1, 0.75, 0.95)] and not reading.notes
 
 
-@pytest.mark.parametrize(("shot", "moved"), [("close-up", True), ("wide shot", False)])
-def test_a_position_in_words_is_moved_only_with_a_note(shot, moved):
-    reply = frame_of({"Pip": "centre", "Mabel": "right"}, shot=shot)
-    reply["figures"] = [figure | {"size": "large"} for figure in reply["figures"]]
-    reading = planned(MEETING, 1, Scripted(frame=[reply]))
-    pip = reading.plan.frames[0].appearances[0]
-    assert (pip.box.left + pip.box.right != pytest.approx(1, abs=0.02)) == moved
-    assert ("Pip's position was covered" in told(reading)) == moved
+@pytest.mark.parametrize("count", [2, 3, 5, 8])
+def test_a_position_in_words_stands_however_crowded_the_frame(count):
+    dice, names = random.Random(count), "Ann Bob Cid Dee Eve Fay Gus Hal".split()[:count]
+    sides = {"left": (0, 0.5), "centre": (0.25, 0.75), "right": (0.5, 1)}
+    replies = [
+        frame_of(
+            {name: dice.choice(POSITIONS) for name in names},
+            shot=dice.choice(SHOTS),
+            together=[" hugs ".join(dice.sample(names, 2)) for _ in range(number % 3)],
+        )
+        for number in range(60)
+    ]
+    for figure in (figure for reply in replies for figure in reply["figures"]):
+        figure["size"] = dice.choice(["small", "medium", "large"])
+    model = Scripted(cast=[cast_of(**dict.fromkeys(names, "a cat"))], frame=list(replies))
+    reading = planned("They met. " * 60, 60, model)
+    assert not reading.notes
+    for frame, reply in zip(reading.plan.frames, replies, strict=True):
+        boxes = [who.box for who in frame.appearances]
+        assert min(showing(boxes, [False] * count)) >= 0.3
+        for box, figure in zip(boxes, reply["figures"], strict=True):
+            least, most = sides[figure["position"].split()[-1]]
+            assert least < (box.left + box.right) / 2 < most
+            assert box.top < 0.2 or not figure["position"].startswith("top")
+
+
+def test_two_who_hug_on_one_side_both_show_and_touch():
+    reply = frame_of({"Pip": "left", "Mabel": "left"}, together=["Mabel hugs Pip"])
+    reply["figures"][1]["size"] = "large"
+    pip, mabel = planned(MEETING, 1, Scripted(frame=[reply])).plan.frames[0].appearances
+    assert pip.box.in_common(mabel.box) > 0 and pip.box.height < mabel.box.height
+    assert min(showing([pip.box, mabel.box], [False, False])) >= 0.3
 
 
 def test_cancel_is_not_retried():
