@@ -22,10 +22,16 @@ def with_cast_lines(typed: Typed) -> Typed:
         said.line for said in reading.statements if said.kind == "character" and not said.guess
     ]
     attempts = [typed.inserting(n, lines, margin_of(typed.line(n))) for n in listed[-1:]]
-    for attempt in (*attempts, typed.inserting(0, ["Cast", *lines, ""])):
-        if attempt.reads and attempt.reading.plan.pages == reading.plan.pages:
+    whole = [f"{member.name}: {member.description}" for member in reading.plan.cast]
+    attempts += [typed.inserting(0, ["Cast", *cast, ""]) for cast in (lines, whole)]
+    for attempt in attempts:
+        if attempt.reads and _cast_and_pages(attempt.reading) == _cast_and_pages(reading):
             return attempt
     raise StoryError('The lines cannot be added here. Type "Cast" and a line for each at the top.')
+
+
+def _cast_and_pages(reading: Reading) -> object:
+    return {(member.name, member.description) for member in reading.plan.cast}, reading.plan.pages
 
 
 def scenes_chosen(typed: Typed) -> tuple[int, str]:

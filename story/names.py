@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from .errors import StoryError
-from .subjects import Subject
+from .subjects import Subject, outfit_key
 from .text import fold
 from .words import EVERYDAY, SETTINGS, TITLES
 
@@ -41,6 +41,7 @@ class Names:
         subjects: Sequence[Subject] = (),
     ) -> None:
         self.things = {s.name: s.kind for s in subjects if s.kind != "character"}
+        self.looks = {(s.name, outfit_key(look.name)) for s in subjects for look in s.looks}
         whole = {name_key(alias): s.name for s in subjects for alias in s.aliases}
         whole |= {name_key(name): name for name in names}
         owners: dict[str, set[str]] = {}
@@ -136,6 +137,7 @@ def _short_forms(member: Subject) -> set[str]:
     single = words[-1] if words[-1] in looks else words[0]
     title = {key.split()[0]} & set(TITLES.split())
     forms = {plain, " ".join(plain.split()[:2]), " ".join(words), single, words[-1], *title}
+    forms |= {plain.split()[-1]} if "-" in words[-1] else set()
     forms -= {*SETTINGS.split(), *"the little big old young man miss mrs sir".split()}
     return {f for f in forms if len(f) > 2 and f[0].isalpha() and not f.endswith((" the", " of"))}
 

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from ...story.names import Names, name_key
 from ..script.grammar import PRINTED, Statement, is_name, read_frame_line
-from ..script.headings import page_kind
+from ..script.headings import enclosing, page_kind
 from ..script.labels import Labelled
 from ..script.typed import TypedLine, tidy
+from .entries import read_entry
 from .loose import FrameReader
 from .outline import Section
 from .people import roll_call
 from .slugs import slug_scene
-from .speech import could_be_said, is_speech
+from .speech import could_be_said, is_quoted, is_speech
 from .vocabulary import kind_of, labelled
 
 _CUE = r"([^\W\d][\w .'’-]{0,30}?)(?: ?\([^()]*\))*"
+_UNSEEN = r"(?i)\((?:off|v\.?o)"
 _ABOVE = "Stands above the first panel or shot, so it is kept as a note and not drawn."
 _CASTING = "There is no Cast list, so those who speak or are listed in a frame make the cast."
 
@@ -78,7 +80,30 @@ def _heading_says(section: Section, is_page: bool) -> Iterator[Statement]:
             yield Statement("field", text, "Notes", guess=_ABOVE)
 
 
-def _spoken(sections: Sequence[Section]) -> Iterator[tuple[TypedLine, str, str]]:
+def fields_in(sections: Sequence[Section]) -> frozenset[str]:
+    """Labels such as "Lesson" that come once in most frames, and that no other words name."""
+    lines = list(_cued(sections))
+    values: dict[str, list[str]] = {}
+    for _, label, text in lines:
+        values.setdefault(label, []).append(text)
+    told = (line.text for section in sections for line in (section.line, *section.body))
+    words = " ".join(found.value if (found := labelled(text)) else text for text in told).lower()
+    frames = enclosing([section.heading for section in sections]).count(False)
+    return frozenset(
+        label
+        for label, texts in values.items()
+        if max(3, 0.7 * frames) <= len(texts) <= frames
+        and not re.search(rf"\b{re.escape(label.lower())}\b", words)
+        and 2 * sum(is_speech(text) and not is_quoted(text) for text in {*texts}) < len(texts)
+    )
+
+
+def _spoken(sections: Sequence[Section]) -> list[tuple[TypedLine, str, str]]:
+    fields = fields_in(sections)
+    return [each for each in _cued(sections) if each[1] not in fields]
+
+
+def _cued(sections: Sequence[Section]) -> Iterator[tuple[TypedLine, str, str]]:
     """Each line that could be speech, with its speaker and words."""
     for section in sections:
         for line, after in zip(section.body, [*section.body[1:], None], strict=False):
@@ -104,29 +129,55 @@ def is_talkative(sections: Sequence[Section]) -> bool:
     return 4 * sum(is_speech(text) or name.isupper() for name, text in said) >= len(said) > 1
 
 
-def cast_named_in(sections: Sequence[Section], things: Names) -> list[Statement]:
-    """A cast with no looks, of those whom "Characters:" lines list, or else of the speakers."""
-    listed = [
-        (line, part.text.partition("(")[0].strip())
-        for section in sections
-        for line in section.body
-        if (found := labelled(line.text)) and found.kind == "character"
-        for part in roll_call(line.with_text(found.value))
+def cast_listed_in(sections: Sequence[Section], things: Names) -> list[Statement]:
+    """Those whom "Characters:" lines list."""
+    entries = [each for section in sections for each in _listed(section.body)]
+    cast = _cast_of([said for said in entries if said.kind == "character"], things)
+    aliases = {name_key(said.text): said for said in entries if said.kind == "alias"}
+    keys = {name_key(member.name) for member in cast}
+    return [*cast, *(s for k, s in aliases.items() if k not in keys and name_key(s.name) in keys)]
+
+
+def cast_speaking_in(sections: Sequence[Section], things: Names) -> list[Statement]:
+    """Those who speak, and come up again."""
+    spoken = [each for each in _spoken(sections) if not re.search(_UNSEEN, each[0].text)]
+    told = "\n".join(x.text for each in sections for x in (each.line, *each.body)).lower()
+    entries = [
+        Statement("character", "", name, line=line.number)
+        for line, name, _ in spoken
+        if told.count(name.lower()) > 1 or len(spoken) < 3
     ]
-    spoken = [
-        (line, name)
-        for line, name, _ in _spoken(sections)
-        if not re.search(r"(?i)\((?:off|v\.?o)", line.text)
-    ]
-    speakers = spoken if is_talkative(sections) else []
+    return _cast_of(entries, things) if is_talkative(sections) else []
+
+
+def _cast_of(entries: Sequence[Statement], things: Names) -> list[Statement]:
     cast: dict[str, Statement] = {}
-    for line, typed in listed or speakers:
-        name = typed.title() if typed.isupper() else typed
-        if is_name(name) and len(name.split()) <= 3 and not things.get(name):
-            cast.setdefault(
-                name_key(name), Statement("character", "", name, line=line.number, guess=_CASTING)
-            )
+    for said in entries:
+        name = said.name.title() if said.name.isupper() else said.name
+        is_words = name.count(" ") < 3 and (name.islower() or not re.search(" [a-z]{3,}$", name))
+        if is_name(name) and is_words and not things.get(name):
+            known = cast.setdefault(name_key(name), replace(said, name=name, guess=_CASTING))
+            cast[name_key(name)] = replace(known, text=known.text or said.text)
     return list(cast.values())
+
+
+def _listed(body: Sequence[TypedLine]) -> Iterator[Statement]:
+    """The names after "Characters:", or the entries in a list below it."""
+    listing = False
+    for line in body:
+        found = labelled(line.text)
+        if found and not found.value and re.match(r"(?i)(?:\w+ )?characters?\b", found.label):
+            listing = True
+        elif found and found.kind == "character":
+            listing = False
+            names = (
+                x.text.partition("(")[0].strip() for x in roll_call(line.with_text(found.value))
+            )
+            yield from (Statement("character", "", name, line=line.number) for name in names)
+        elif listing and line.is_item and (entry := read_entry(line.text, listed=True)):
+            yield from (replace(said, line=line.number) for said in entry)
+        else:
+            listing = False
 
 
 def read_cue(line: TypedLine, reader: FrameReader) -> bool:

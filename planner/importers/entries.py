@@ -4,6 +4,7 @@ import re
 
 from ...story.names import UNSPACED
 from ...story.text import fold, plain_marks
+from ..lexicon import BEINGS
 from ..script.grammar import Statement, is_name
 from ..script.labels import split_at_separator
 from ..script.typed import tidy
@@ -37,6 +38,7 @@ def read_entry(text: str, listed: bool = False) -> list[Statement]:
                 if aside.istitle() and is_name(aside) and not re.search(f"[{UNSPACED}]", aside)
                 else ""
             )
+            aside = re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", aside)
             rest = ", ".join(filter(None, ["" if alias else aside, inner[2]]))
         if is_name(name) and (listed or len(name.split()) <= 5):
             aliases = [Statement("alias", alias, name)] if alias else []
@@ -49,6 +51,10 @@ def read_entries(text: str) -> list[list[Statement]]:
     commas = ";" if re.search("[:;]", text) else r"(?:,? and |,)(?![^()]*\))"
     pieces = filter(None, map(str.strip, re.split(commas, plain_marks(text).rstrip("."))))
     return [read_entry(piece, listed=True) or read_entry(f"{piece}:") for piece in pieces]
+
+
+def is_being(text: str) -> bool:
+    return not BEINGS.isdisjoint(re.findall(r"\w+", text.lower()))
 
 
 def describes(entry: Statement) -> bool:

@@ -9,6 +9,7 @@ from ...story.text import plain_marks
 from ..script.grammar import SUBJECTS, Statement, is_name
 from ..script.subjects import subjects_of
 from ..script.typed import tidy
+from .entries import is_being
 from .fountain_text import Paragraph, Scene
 
 _WORD = r"(?:[A-Z]{1,3}\.(?= [A-Z]{2})|[A-Z][A-Z'-]*[A-Z])"
@@ -22,6 +23,7 @@ _INTRODUCTION = (
 # A next sentence that goes on describing: "He's five feet tall.", or "Young and handsome."
 _GOES_ON = r"S?[Hh]e(?:'s| is| has| wears) (?!\w+ing\b)|[A-Z][a-z-]+(?:, | and )"
 _MORE = rf"[^.!?]*[.!?] ((?:{_GOES_ON})[^.!?A-Z]+)\."
+_DOES = r"(?:^|(?<=[a-z]) )[a-z]{3,}(?<!s)s (?=(?:the|an?|down|up|on|in|at|to|into|behind|out) )"
 _AGE = r"(?i)(?:(?:early|mid|late|aged?)[ -])?\d{1,2}(?!\d)"
 _INTRODUCED = "The look is taken from the screenplay's introduction. A line under Cast replaces it."
 _SPEAKS = "Whoever speaks in the screenplay is in the cast."
@@ -104,18 +106,35 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             opening = (match["article"] + full).lower() if match["article"] else ""
             more = re.match(_MORE, paragraph.text[match.end() :])
             told = re.sub(r"^S?[Hh]e(?:'s| is)? ", "", more[1]) if more else ""
-            parts = (opening, match["aside"], match["phrase"], told)
+            parts = (opening or _adjectives(match), match["aside"], _phrase(match), told)
             look = tidy(", ".join(re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", p) for p in parts if p))
             # One who never speaks has an age or a description, or is called by name later on.
             described = re.match(_AGE, match["aside"] or match["phrase"] or "")
             first = re.escape(full.split()[0])
             is_word = opening or re.search(rf"\b{first.lower()}\b", text)  # "THE BOY BAND"
-            called = not is_word and re.search(rf"[a-z,] {first}\b", text)
+            called = not is_word and re.search(rf"[a-z] {first}\b(?! [A-Z])", text)
             if is_name(full) and (owners or described or called):
                 line, sentence = paragraph.lines[0].number, f"{more[1]}." if more else ""
                 name = name if owners or not called else full.split()[0]
-                firsts.setdefault(name, Introduction(full, look, line, match[0], sentence))
+                deed = (match["phrase"] or "").removeprefix(_phrase(match))
+                typed = match[0].removesuffix(deed).rstrip()
+                firsts.setdefault(name, Introduction(full, look, line, typed, sentence))
     return firsts
+
+
+def _adjectives(match: re.Match[str]) -> str:
+    """ "short blond girl", where such words open the sentence and the name is a noun."""
+    before = match.string[: match.start()]
+    words = re.search(r"(?:^|[.!?] )([A-Z][a-z]+(?: [a-z]+){1,2}) $", before)
+    if not words or not is_being(match["name"]) or re.search(r"s\b|\b(?:the|and)\b", words[1]):
+        return ""
+    return f"a {words[1]} {match['name']}".lower()
+
+
+def _phrase(match: re.Match[str]) -> str:
+    """The words after the name, up to what they do: "a tired nurse" of "a tired nurse waits by"."""
+    phrase = match["phrase"] or ""
+    return phrase if match[0].endswith(",") else re.split(_DOES, phrase)[0].rstrip(" ,")
 
 
 def without_introductions(paragraph: Paragraph, introductions: Sequence[Introduction]) -> str:

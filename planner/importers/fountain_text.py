@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...story.text import one_line, plain_marks
-from ..script.grammar import Statement
+from ..script.grammar import SUBJECTS, Statement
+from ..script.labels import label_kind
 from ..script.typed import NEWLINE, TypedLine, undecorated
 from .slugs import is_slug
 
@@ -37,8 +38,6 @@ class Screenplay:
 
 
 def parse_screenplay(text: str) -> Screenplay:
-    from screenplain.parsers.fountain import parse_title_page  # only a screenplay needs it
-
     text, hidden = _without_hidden(re.sub(NEWLINE, "\n", text.lstrip("\ufeff")))
     title_page, front, scenes = list[Statement](), list[TypedLine](), list[Scene]()
     for lines in _paragraphs(text):
@@ -50,7 +49,7 @@ def parse_screenplay(text: str) -> Screenplay:
             scenes.append(Scene(first.with_text(""), [Paragraph("skip", tuple(lines))]))
         elif scenes:
             scenes[-1].paragraphs.append(_classified(lines))
-        elif first.text.lower().startswith("title:") and parse_title_page([x.text for x in lines]):
+        elif first.text.lower().startswith("title:") and _is_title_page(lines):
             title_page += _title_page(lines)
         else:
             front += [TypedLine(x.number, *undecorated(x.text)) for x in lines]
@@ -98,7 +97,7 @@ def _classified(lines: Sequence[TypedLine]) -> Paragraph:
         for line in lines
     )
     is_cue = re.fullmatch(r"[^():!]{1,40}(?<!\w{4}\.)(?: ?\([^()]*\))*:?", plain[0].text)
-    if isinstance(element, types.Dialog) and is_cue:
+    if isinstance(element, types.Dialog) and is_cue and not plain[0].text.endswith(" TO:"):
         return Paragraph("dialogue", (plain[0].with_text(plain[0].text.lstrip("@")), *plain[1:]))
     if isinstance(element, types.Transition) or re.fullmatch(
         r"(?:FADE|CUT) [A-Z ]+[.:]?|(?i:notes?): .*", plain[0].text
@@ -111,6 +110,12 @@ def _classified(lines: Sequence[TypedLine]) -> Paragraph:
     if all(line.text.isupper() for line in plain) and not getattr(element, "centered", False):
         return Paragraph("action" if re.match(r"[^:]+: \S", plain[0].text) else "note", plain)
     return Paragraph("title" if getattr(element, "centered", False) else "action", plain)
+
+
+def _is_title_page(lines: Sequence[TypedLine]) -> bool:
+    """Keys, and indented lines that go on from them. A list of subjects may follow a title."""
+    keyed = all(line.text[0] == " " or ":" in line.text for line in lines)
+    return keyed and not any(label_kind(x.text.partition(":")[0]) in SUBJECTS for x in lines)
 
 
 def _title_page(lines: Sequence[TypedLine]) -> Iterator[Statement]:

@@ -6,14 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...story.names import name_key
-from ...story.text import fold
+from ...story.text import fold, plain_marks
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name, read_front_line
 from ..script.labels import Labelled, label_kind
 from ..script.typed import TypedLine, tidy
-from .entries import NO_LOOK, describes, is_detail, part_of_look, read_entries, read_entry
+from .entries import NO_LOOK, describes, is_being, is_detail, part_of_look, read_entries, read_entry
 from .imported import is_remark, skipped
+from .mentions import NAMELESS, NO_NAME
+from .strays import without_repeats, without_strays
 from .vocabulary import labelled
 
+_CAST = r"\b(?:characters?|cast|personajes|personnages|personagens|figuren)\b|角色|人物"
+_PLAIN_LOOK = r"[^\W\dA-Z]|\d{1,3}[, -]*[^\W\d]"  # and no date or count
 _NOTED = "Kept as a note on the whole story, and not drawn."
 _FAR = "This style stands below the frames, and is used for all of them."
 _NO_ENTRY = 'Left out, since it is not of the form "Name: looks".'
@@ -21,12 +25,19 @@ _NO_ENTRY = 'Left out, since it is not of the form "Name: looks".'
 
 def section_title(line: TypedLine) -> str:
     """The kind of subject that "Cast", "## Main Characters" or "Props:" starts a list of."""
-    if line.level and re.fullmatch(
-        r"(?i)[\w &]{0,24}\b(?:characters?|cast)\b[\w &/()]{0,32}:?", line.text
-    ):
-        return "" if re.search(r"\d", line.text) else "character"
+    text = re.sub(r" ?\([^()]*\)", "", plain_marks(line.text))
+    is_title = line.level or (text.count(" ") < 3 and not line.is_item and text.isupper())
+    if is_title and re.fullmatch(rf"(?i)[\w &/]{{0,24}}(?:{_CAST})[\w &/,-]{{0,32}}:?", text):
+        return "" if re.search(r"\d", text) else "character"
     found = labelled(line.text)
     return found.kind if found and found.kind in SUBJECTS and not found.value else ""
+
+
+def read_fronts(runs: Sequence[Sequence[TypedLine]], story: str) -> list[Statement]:
+    """The run above the frames, then those between and below them. Each thing is said once."""
+    said = [s for run in runs for s in read_front(run, story, run is not runs[0])]
+    lines = {line.number: line for run in runs for line in run}
+    return without_repeats(without_strays(said, lines, story), lines)
 
 
 def read_front(lines: Sequence[TypedLine], story: str, is_later: bool = False) -> list[Statement]:
@@ -124,12 +135,18 @@ class _Front:
             label, text = (found.label, found.whole) if found else ("Notes", line.text)
             self._add(line, Statement("field", text, label, guess=NO_LOOK))
         else:
-            whole = ", ".join(filter(None, [entry.text.rstrip("."), tidy(look)]))
+            # "### Pip - the hero" says what part Pip plays, and the lines below give the look.
+            is_first = self.opener and all(s.kind != "more" for s in self.said[self.entry :])
+            is_part = is_first and self.opener and self.opener.level and not is_being(entry.text)
+            whole = ", ".join(filter(None, ["" if is_part else entry.text.rstrip("."), tidy(look)]))
             self.said[self.entry] = replace(entry, text=whole)
             self._add(line, Statement("more"))
         return True
 
     def _read_entry(self, line: TypedLine, found: Labelled | None) -> None:
+        if line.level:  # "### Character 1: Pip"
+            line = line.with_text(re.sub(r"^[^\W\d]+ \d+[:.] (?=[A-Z])", "", line.text))
+            found = labelled(line.text)
         strict = None if line.level else read_front_line(line.text, self.section)
         bare = is_name(line.text) and (line.level or name_key(line.text) in fold(self.story))
         if found and _names_one(found):
@@ -142,6 +159,8 @@ class _Front:
             self._add_all(line, line.text)
         elif entry := read_entry(line.text + ":" * bool(bare), listed=True):
             self._add(line, *entry, opens=line.level > 0)
+        elif self.section == "character" and not line.level and len(line.text) > 40:
+            self._add(line, Statement("field", tidy(line.text), NAMELESS, guess=NO_NAME))
         else:
             self.said.append(skipped(line, _NO_ENTRY))
 
@@ -151,8 +170,10 @@ class _Front:
         named = re.search(
             rf"(?<![A-Za-z])(?:{name}|{name.upper()}|[@\[](?i:{name}))(?![a-z])", self.story
         )
-        plain = describes(entry) and entry.name.istitle() and not entry.text[0].isupper()
-        return bool(re.search(r"[^\W\d]", entry.text) and (named or plain))
+        plain = describes(entry) and entry.name.istitle() and re.match(_PLAIN_LOOK, entry.text)
+        is_label = is_detail(entry.name, entry.text) or re.search(r" \d+\b", entry.name)
+        is_named = named and (not is_label or describes(entry))
+        return bool(re.search(r"[^\W\d]", entry.text) and (is_named or plain))
 
     def _read_outside(self, line: TypedLine, found: Labelled | None, awaited: str) -> None:
         kind, value = (found.kind, found.value) if found else (awaited, line.text)
@@ -182,7 +203,9 @@ class _Front:
             self._add(line, Statement("scene", tidy(value)))
         elif found and value and not line.level and not is_remark(line):
             self._add(line, Statement("field", found.whole, found.label, guess=_NOTED))
-        elif line.level == 1 and not (self.said or is_remark(line) or kind == "story"):
+        elif line.level == 1 and not (
+            self.said or self.is_later or is_remark(line) or kind == "story"
+        ):
             self._add(line, Statement("title", line.text, guess="Read as the story's title."))
         else:
             self.said.append(skipped(line, "") if kind == "story" and not value else skipped(line))

@@ -11,13 +11,16 @@ from ..script.headings import Heading, enclosing, page_kind
 from ..script.labels import TIMING
 from ..script.subjects import subjects_of
 from ..script.typed import TypedLine
-from . import comics, manuscripts
-from .front import read_front, section_title
-from .imported import Imported, is_remark
+from . import comics, manuscripts, run_ons
+from .front import read_fronts, section_title
+from .imported import Imported, is_remark, is_text
 from .loose import FrameReader
+from .mentions import NAMELESS, with_implied_cast, with_lone_character
 from .outline import Section, sorted_lines
+from .passes import one_pass
 from .people import split_person
 from .slugs import slug_scene
+from .stand_ins import stand_in_for_picture
 from .vocabulary import labelled
 
 _ASIDE = "What stands in parentheses after a heading is kept as a note."
@@ -25,18 +28,44 @@ _TITLE = "Read as the frame's title, so it is not drawn."
 
 
 def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Imported:
-    outside, sections = sorted_lines(lines, starts)
-    story = " ".join(line.text for section in sections for line in (section.line, *section.body))
-    front = [said for run in outside for said in read_front(run, story, run is not outside[0])]
-    sections = [manuscripts.with_art_notes(section) for section in sections]
+    outside, every = sorted_lines(lines, starts)
+    sections, again = one_pass(every)
+    story = "\n".join(line.text for section in sections for line in (section.line, *section.body))
+    front = read_fronts(outside, story)
+    names = Names.of(subjects_of(front))
+    sections = [run_ons.apart(manuscripts.with_art_notes(each), names) for each in sections]
     has_cast = any(said.kind == "character" for said in front)
-    things = Names([said.name for said in front if said.kind in ("place", "prop")])
-    front += [] if has_cast else comics.cast_named_in(sections, things)
+    is_titled = any(section_title(line) == "character" for line in outside[0])
+    is_listed = has_cast or (is_titled and not any(said.name == NAMELESS for said in front))
+    called = [] if has_cast else comics.cast_listed_in(every, names)
+    front += [] if has_cast else called or comics.cast_speaking_in(sections, names)
+    reader = _read_sections(sections, front, is_listed)
+    if not is_listed:
+        # In a plain script with no cast, every frame is scenery.
+        is_plain = {each.heading.word for each in sections} <= {"", "frame"} and not any(
+            labelled(line.text) for each in sections for line in each.body
+        )
+        if (implied := with_implied_cast(front, reader.said, not (is_plain or called))) != front:
+            front, reader = implied, _read_sections(sections, implied, False)
+    form = "manuscript" if reader.told else "table" if sections[0].line.is_cell else "script"
+    said = (*front, *again, *with_lone_character(front, reader.said))
+    return Imported(said, form, () if is_listed else tuple(lines))
+
+
+def _read_sections(
+    sections: Sequence[Section], front: Sequence[Statement], is_listed: bool
+) -> FrameReader:
     names = Names.of(subjects_of(front))
     encloses = enclosing([section.heading for section in sections])
     pictures = [section for section, outer in zip(sections, encloses, strict=True) if not outer]
     told = manuscripts.is_manuscript(pictures, names)
-    reader = FrameReader(names, talkative=not told and comics.is_talkative(pictures), told=told)
+    reader = FrameReader(
+        names,
+        talkative=not told and comics.is_talkative(pictures),
+        told=told,
+        fields=comics.fields_in(pictures),
+        checks_names=is_listed or not any(names),
+    )
     within: list[comics.Enclosure] = []
     for section, holds in zip(sections, encloses, strict=True):
         words, word = [outer.word for outer in within], section.heading.word
@@ -45,9 +74,7 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
             within.append(comics.open_enclosure(section, reader))
         else:
             _read_frame(section, within, reader)
-    form = "manuscript" if told else "table" if sections[0].line.is_cell else "script"
-    listed = has_cast or any(section_title(line) == "character" for line in outside[0])
-    return Imported((*front, *reader.said), form, () if listed else tuple(lines))
+    return reader
 
 
 def _read_frame(section: Section, within: Sequence[comics.Enclosure], reader: FrameReader) -> None:
@@ -58,19 +85,32 @@ def _read_frame(section: Section, within: Sequence[comics.Enclosure], reader: Fr
     head = Statement("page", "", heading.label, "picture" if kind == "panels" else kind)
     reader.start(replace(head, kind="panel", detail="") if is_panel else head, line, body)
     reader.said += [said for outer in within for said in outer.for_frame()]
-    if strict := read_heading_line(line.text, reader.names):
+    # Words with no capitals to tell a title by, above a place of the frame's own
+    is_titled = line.level and not re.search("[a-z]", heading.rest) and "picture" in reader.kinds
+    is_titled = is_titled and ("scene" in reader.kinds or heading.rest[:1] == "/")
+    if manuscripts.is_front_matter(section):
+        reader.add(line, Statement("field", heading.rest or heading.aside, "Notes"))
+    elif not is_titled and (strict := read_heading_line(line.text, reader.names)):
         reader.add(line, *strict[1:])
     else:
         _read_heading(section, is_panel or heading.word == "panel", reader)
+    undrawn = manuscripts.has_picture(section) and not _is_drawn(reader.said[first:])
+    stand_in = stand_in_for_picture(body, reader.names) if undrawn and not reader.told else None
     for each in body:
         if in_body and each is body[0]:
             reader.add(each, Statement("field"))
+        elif stand_in and each is stand_in[0]:
+            reader.read_labelled(*stand_in)
         elif not manuscripts.has_picture(section) and _is_bare(each, reader.names):
             reader.add(each, Statement("narration", reader.names.untag(each.text)))
         elif not comics.read_cue(each, reader):
             reader.read(each)
     if reader.told:
         manuscripts.illustrate(reader, first)
+
+
+def _is_drawn(said: Sequence[Statement]) -> bool:
+    return any(each.kind in ("scene", "appear") and each.text for each in said)
 
 
 def _is_bare(line: TypedLine, names: Names) -> bool:
@@ -103,10 +143,10 @@ def _read_heading(section: Section, is_panel: bool, reader: FrameReader) -> None
     elif as_shot(rest):
         reader.add(line, Statement("camera", rest))
     elif (described or (section.body and (reader.told or line.level))) and (
-        _is_title(rest) or (line.level and "picture" in reader.kinds and rest[-1].isalnum())
+        _is_title(rest) or (line.level and "picture" in reader.kinds and not is_text(rest))
     ):
         reader.add(line, Statement("field", rest, "Title"), guess=_TITLE)
-    elif reader.told and manuscripts.is_text(rest):
+    elif reader.told and is_text(rest):
         reader.read(line.with_text(rest))
     else:
         reader.read_opening(line.with_text(rest))

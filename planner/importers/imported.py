@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from ...story.text import plain_marks
 from ..script.grammar import Statement
 from ..script.headings import DIVISION
 from ..script.typed import TypedLine
@@ -31,3 +32,8 @@ def is_chatter(line: TypedLine) -> bool:
     """A chat assistant's closing words, or the story's."""
     openings = r"let me know|would you like|(?:i )?hope (?:this|you|that)|feel free|want me to"
     return bool(re.match(rf"(?i){openings}|if you(?:['’]d)? (?:like|want)|the end\W*$", line.text))
+
+
+def is_text(text: str) -> bool:
+    """Whether this could be a book's words: it ends as a sentence does."""
+    return re.search(r"[.!?…\"」]$", plain_marks(text)) is not None

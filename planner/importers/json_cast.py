@@ -1,15 +1,16 @@
 """What a JSON story says outside its frames, and its cast where it has no list of one."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...story.names import name_key
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name
 from ..script.typed import shield
 from .entries import NO_LOOK, part_of_look
-from .json_items import Item, items_of, members
+from .json_items import HERO, Item, items_of, members
 from .json_text import JsonObject
+from .mentions import NAMELESS, NO_NAME
 from .vocabulary import kind_of
 
 _TYPES = {
@@ -19,22 +20,34 @@ _TYPES = {
     "object": "prop",
     "prop": "prop",
 }
-_NAMELESS = (
-    'This look has no name, so it is not drawn. Type "Cast" and "Name: look" above the JSON.'
-)
 _LISTED = "There is no cast, so those who are listed in a frame make it."
 
 
 def about_story(item: Item) -> Iterator[Statement]:
     own = kind_of(item.path[-1])
-    if own in SUBJECTS and not isinstance(item.value, str | float):
-        for name, items, line in members(item, "description"):
+    is_hero = re.search(HERO, item.key)
+    listed = [] if isinstance(item.value, str | float | bool) else [*members(item, "description")]
+    # The "settings" of a program are no places.
+    if own == "character" and listed or own in SUBJECTS and _are_named(listed):
+        for name, items, line in listed:
             yield from _subject(own, name, items, line)
     elif own in ABOUT_STORY:
         yield Statement(own, shield(item.text), line=item.line)
+    elif re.fullmatch("(?:scene|setting|location) description|setting|location", item.key):
+        yield Statement("scene", item.text, line=item.line)
+    elif is_hero and part_of_look(item.key, item.text):
+        yield Statement("field", shield(item.text), NAMELESS, line=item.line, guess=NO_NAME)
     else:
-        guess = _NAMELESS if re.search("character|protagonist|hero", item.key) else ""
-        yield Statement("field", shield(item.text), item.path[-1], line=item.line, guess=guess)
+        yield Statement("field", shield(item.text), item.path[-1], line=item.line)
+
+
+def _are_named(listed: Sequence[tuple[str, list[Item], int]]) -> bool:
+    values = (item.value for _, items, _ in listed for item in items if item.key == "description")
+    return bool(listed) and all(is_name(n) for n, *_ in listed) and all(map(_is_text, values))
+
+
+def _is_text(value: object) -> bool:
+    return not isinstance(value, float | bool)
 
 
 def _subject(kind: str, name: str, items: list[Item], line: int) -> Iterator[Statement]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ...story.text import one_line
@@ -10,7 +10,11 @@ from ..script.grammar import SUBJECTS
 from .json_text import JsonObject
 from .vocabulary import kind_of, spaced
 
-_FRAMES = r"(?:\w+ )?(frame|page|panel|scene|shot|spread|slide)s|storyboard|story|prompts"
+_FRAMES = (
+    r"(?:\w+ )?(frame|page|panel|scene|shot|spread|slide)s?(?: list)?|storyboard|story|prompts|"
+    "chapters|acts|sequences|beats|cuts|keyframes|illustrations"
+)
+HERO = "character|protagonist|hero"
 _DEEPEST = 6
 
 
@@ -19,6 +23,7 @@ class Item:
     path: tuple[str, ...]  # its key in words, after those of the objects that it is in
     value: Any
     line: int
+    told: str = ""  # its kind, where the key does not tell
 
     @property
     def key(self) -> str:
@@ -26,8 +31,9 @@ class Item:
 
     @property
     def kind(self) -> str:
-        kind = kind_of(self.key) or kind_of(self.path[-1])
-        return "field" if kind == "camera" and re.fullmatch(r"\d+ ?[x×] ?\d+", self.text) else kind
+        kind = self.told or kind_of(self.key) or kind_of(self.path[-1])
+        is_pixels = kind == "camera" and re.fullmatch(r"\d+ ?[x×] ?\d+", self.text)
+        return "field" if is_pixels or isinstance(self.value, bool) else kind
 
     @property
     def values(self) -> list[Any]:
@@ -44,9 +50,16 @@ class Item:
         return (found[1] or "frame").title() if found else ""
 
     @property
+    def objects(self) -> list[JsonObject]:
+        listed = self.value if isinstance(self.value, list) else []
+        return [each for each in listed if isinstance(each, JsonObject)]
+
+    @property
     def is_count(self) -> bool:
-        counts = self.kind == "number" or re.fullmatch(_FRAMES, f"{self.key}s")
-        return isinstance(self.value, float) and bool(counts)
+        counts = self.kind == "number" or re.fullmatch(_FRAMES, self.key)
+        return bool(
+            counts and re.fullmatch(r"[\d.]+", self.text) and not isinstance(self.value, list)
+        )
 
 
 def text_of(value: Any) -> str:
@@ -63,7 +76,9 @@ def items_of(value: JsonObject, outer: tuple[str, ...] = ()) -> Iterator[Item]:
         key = re.sub(r" en$", "", spaced(one_line(typed)).lower())
         each = each.get("en", each) if isinstance(each, JsonObject) else each
         item = Item((*outer, key), each, getattr(each, "line", value.line))
-        is_whole = kind_of(key) in (*SUBJECTS, "speech") or key in ("box", "bbox")
+        if re.search(HERO, key) and isinstance(each, JsonObject) and "name" in each:
+            item = replace(item, path=("characters",))
+        is_whole = kind_of(item.path[-1]) in (*SUBJECTS, "speech") or key in ("box", "bbox")
         translated = re.search(r" [a-z]{2}$", key) and f"{typed[:-2]}en" in value
         if isinstance(each, JsonObject) and not is_whole and len(outer) < _DEEPEST:
             yield from items_of(each, item.path)

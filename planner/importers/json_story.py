@@ -17,9 +17,11 @@ from ..wishes import Wish, read_wish
 from .front import read_front
 from .imported import Imported
 from .json_cast import about_story, named_in
+from .json_frames import frames_among, inner_frames, with_picture
 from .json_items import Item, items_of, members, text_of
 from .json_text import JsonObject, decode
 from .loose import FrameReader
+from .mentions import with_implied_cast, with_lone_character
 from .sentences import shown_in
 from .vocabulary import guess_about
 
@@ -29,34 +31,41 @@ def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
     top = (
         list(items_of(root)) if isinstance(root, JsonObject) else [Item(("frames",), root, span[0])]
     )
-    frames = next((item for item in top if item.frame_word), None)
+    frames, others = frames_among(top)
     if frames is None:
         raise StoryError('the JSON needs a list "frames", with an object for each.', span[0])
     typed = read_front([line for line in lines if line.number not in span], text)
     given = {name_key(said.name) for said in typed if said.kind in SUBJECTS}
-    own = (said for item in top if item is not frames for said in about_story(item))
+    own = (said for item in others for said in about_story(item))
     front = [*typed, *(s for s in own if s.kind not in SUBJECTS or name_key(s.name) not in given)]
     listed: dict[str, Statement] = {}
     for said in () if any(said.kind == "character" for said in front) else named_in(frames):
         listed.setdefault(name_key(said.name), said)
-    reader = FrameReader(Names.of(subjects_of([*front, *listed.values()])))
+    is_listed = any(said.kind == "character" for said in front)
+    front += listed.values()
+    shown = _statements(frames, front, is_listed)
+    if not is_listed and (implied := with_implied_cast(front, shown, not listed)) != front:
+        front, shown = implied, _statements(frames, implied, False)
+    return Imported((*front, *with_lone_character(front, shown)), "json")
+
+
+def _statements(frames: Item, front: Sequence[Statement], is_listed: bool) -> list[Statement]:
+    reader = FrameReader(Names.of(subjects_of(front)), checks_names=is_listed)
     _read_frames(frames, reader, [])
-    return Imported((*front, *listed.values(), *reader.said), "json")
+    return reader.said
 
 
 def _read_frames(
     frames: Item, reader: FrameReader, shared: Sequence[Item], panels: bool = False
 ) -> None:
-    word = frames.frame_word
+    word = frames.frame_word or "Frame"
     for number, frame in enumerate(frames.values, start=1):
         line = TypedLine(getattr(frame, "line", frames.line), "", is_cell=True)
         if not isinstance(frame, JsonObject | str):
             raise StoryError(f"{word} {number} must be a JSON object, in braces.", line.number)
         items = list(items_of(frame)) if isinstance(frame, JsonObject) else []
         heading = f"{word} {[number, *(item.text for item in items if item.is_count)][-1]}"
-        inner = next(
-            (i for i in items if i.frame_word and isinstance(i.value[0], JsonObject)), None
-        )
+        inner = inner_frames(items)
         items = [item for item in items if item is not inner and not item.is_count]
         if inner:
             noted = (
@@ -73,7 +82,7 @@ def _read_frames(
             reader.read_opening(line.with_text(one_line(frame)))
         if word == "Page" and not any(item.kind in PRINTED for item in items):
             items = [replace(i, path=("text",)) if i.key == "content" else i for i in items]
-        _read_frame([*shared, *items], reader)
+        _read_frame([*shared, *with_picture(items)], reader)
 
 
 def _read_frame(items: Sequence[Item], reader: FrameReader) -> None:
@@ -87,7 +96,7 @@ def _read_frame(items: Sequence[Item], reader: FrameReader) -> None:
         elif item.kind in PRINTED:
             _read_printed(item, reader)
         elif item.kind == "scene" and only_scenery:
-            reader.add(line, Statement("scene", item.text))
+            reader.add(line, Statement("scene", reader.names.get(item.text) or item.text))
         else:
             reader.read_labelled(line, Labelled(label, "", item.text, item.kind, "(" in item.key))
 
@@ -96,10 +105,12 @@ def _read_printed(item: Item, reader: FrameReader) -> None:
     for each in item.values:
         line = TypedLine(getattr(each, "line", item.line), "")
         if not isinstance(each, JsonObject):
-            for text in map(one_line, text_of(each).splitlines()):
-                exact = shield(text) if item.kind == "narration" else text
-                if not re.fullmatch(NOTHING, text):
-                    reader.read_printed(line.with_text(exact), item.kind)
+            texts = [*filter(None, map(one_line, text_of(each).splitlines()))]
+            is_cued = len(texts) > 1 and all(re.match(r"[A-Z][\w. ]{1,20}: ", t) for t in texts)
+            kind = "speech" if is_cued else item.kind
+            for text in (text for text in texts if not re.fullmatch(NOTHING, text)):
+                exact = shield(text) if kind == "narration" else text
+                reader.read_printed(line.with_text(exact), kind)
             continue
         one = any(key in each for key in ("speaker", "character", "text", "line"))
         for name, parts, _ in members(replace(item, value=[each] if one else each), "text"):
@@ -112,6 +123,10 @@ def _read_printed(item: Item, reader: FrameReader) -> None:
 
 
 def _read_person(typed: str, items: Sequence[Item], line: TypedLine, reader: FrameReader) -> None:
+    if typed and not reader.names.get(typed):
+        reader.read_extra(line.with_text(typed))
+        reader.add(line, *(Statement("field", shield(i.text), f"{typed}'s {i.key}") for i in items))
+        return
     name, words, actions, outfit = reader.names.require(typed[:80] or '""', line.number), [], [], ""
     if reader.names.things.get(name) == "place":
         reader.add(line, Statement("scene", name))

@@ -22,6 +22,7 @@ from .vocabulary import guess_about, labelled
 _PRINTED = "Read as the page's text, so it is printed and not drawn."
 _DRAWN = "Read as part of the picture, so it is drawn and not printed."
 _ONLY_SCENERY = "The name here is only part of the scene. To show them, give them a line."
+_EXTRA = "Listed in the frame but not in the cast, so drawn as part of the scene."
 _INNER_LABEL = r"(?:^| )(Visual|Location|Setting|Background|Characters|Camera|Lighting|Mood): "
 _FILE = r"(?i)\S+\.(?:png|jpe?g|webp|gif|svg|mp4)|https?://\S+"
 _ASIDE = "Has no label, beside lines that have. It is kept as a note, and not drawn."
@@ -33,6 +34,8 @@ class FrameReader:
     bracketed: bool = False  # there "#7" starts a caption too
     talkative: bool = False  # "Name: Text" is mostly speech in this story
     told: bool = False  # a manuscript: a line with no label is the page's text
+    fields: frozenset[str] = frozenset()  # labels that are no speakers
+    checks_names: bool = True  # a cast that was only guessed makes no other name a slip
     said: list[Statement] = field(default_factory=list)
     seen: list[list[str]] = field(default_factory=list)  # who is in each frame so far
     listed: set[str] = field(default_factory=set)  # who has a line of their own in this frame
@@ -56,6 +59,9 @@ class FrameReader:
     def read(self, line: TypedLine) -> None:
         above, self.above, found = self.above, None, self._label(line)
         speaks = found and is_quoted(found.value) and above and above.kind not in PRINTED
+        is_apart = (line.after_gap and above and (above.aside or speaks)) or (
+            line.after_rule and line.after_gap and self.said[-1].kind not in ("skip", "appear")
+        )
         if strict := read_frame_line(line.text, self.names, line.number):
             self.add(line, *strict)
             self.above = found if strict[0].kind == "narration" else None
@@ -67,7 +73,7 @@ class FrameReader:
             or (0 < line.level < 7 and self.seen[-1])
         ):
             self.add(line, skipped(line, "") if line.text.startswith("//") else skipped(line))
-        elif above and not above.value and not (line.after_gap and (above.aside or speaks)):
+        elif above and not above.value and not is_apart:
             self._carry_on(line, above, found)
         elif not self.read_person(line):
             self._guess(line, found, above)
@@ -94,10 +100,16 @@ class FrameReader:
         elif above.aside and re.fullmatch(r"\(.*\)", line.text):
             self.add(line, Statement("field", f"{above.aside} {line.text}", "Notes"))
         elif above.aside or above.kind in ("speech", "field") or not self.read_person(line):
-            self._read_value(line, replace(above, value=line.text))
+            kind = "scene" if above.kind == "style" else above.kind  # a list, and no one style
+            self._read_value(line, replace(above, value=line.text, kind=kind))
         self.above = self.above or above
 
     def read_labelled(self, line: TypedLine, found: Labelled) -> None:
+        inner = self._label(line.with_text(found.value)) if found.kind == "picture" else None
+        if inner and inner.kind and inner.value and line.is_cell and inner.label.count(" ") < 2:
+            found = inner  # a cell with labels of its own
+        if is_quoted(found.value) and re.match("(?i)audio", found.label) and not found.is_marked:
+            found = replace(found, kind="narration", aside="")
         self.add(line, guess_about(found))
         if found.value:
             self._read_value(line.with_text(found.value), found)
@@ -152,9 +164,13 @@ class FrameReader:
         quoted = is_quoted(text) or re.match(r'"[^"]+[.,!?]"', plain_marks(text))
         narrated = re.match(r"\w+ (?:had|was|\w+ed)\b.*[.,!?\"”]$", text)
         runs_on = above and above.kind == "narration" and (not opens or narrated)
-        if not (self.told or line.is_cell or (found and "picture" in self.kinds)):
+        is_field = found and (line.is_cell or found.label in self.fields)
+        if self.checks_names and not (self.told or is_field or found and "picture" in self.kinds):
             check_speaker(line, self.names)
-        if above and above.kind == "picture" and not (line.after_gap or quoted):
+        if found and found.label in self.fields and not self.told:
+            self.read_labelled(line, replace(found, kind="narration" * is_quoted(found.value)))
+            self.above = None
+        elif above and above.kind == "picture" and not (line.after_gap or quoted):
             self.read_sentence(line, _DRAWN)
             self.above = above
         elif found and (line.is_cell or not self.told and self._is_label(found)):
@@ -198,7 +214,7 @@ class FrameReader:
         if (shown and not self.listed) or opens_with_name(line.text, self.names):
             self.read_sentence(line)
         else:
-            check_marks(line, self.names)
+            self._check(line)
             guess = _ONLY_SCENERY if shown - self.listed else ""
             self.add(line, Statement("scene", self.names.untag(tidy(line.text))), guess=guess)
 
@@ -224,18 +240,28 @@ class FrameReader:
     def _read_roll_call(self, line: TypedLine) -> None:
         for part in roll_call(line):
             if not self.read_person(part):
-                if not self.names.find(part.text) and part.text.istitle():
-                    self.names.require(part.text[:80], line.number)
-                self.read_sentence(part)
+                self.read_extra(part)
         self.above = None
 
+    def read_extra(self, line: TypedLine) -> None:
+        """Someone whom a frame lists, and the cast does not."""
+        is_stranger = not self.names.find(line.text)
+        if is_stranger and self.checks_names and self.names.closest(line.text[:80], 0.65):
+            self.names.require(line.text[:80], line.number)
+        self.read_sentence(line, _EXTRA * is_stranger)
+
+    def _check(self, line: TypedLine) -> None:
+        if self.checks_names:
+            check_marks(line, self.names)
+
     def read_sentence(self, line: TypedLine, guess: str = "") -> None:
-        check_marks(line, self.names)
+        self._check(line)
         text, nobody = re.subn(r"(?i)\[ ?nc ?\]", "", plain_marks(line.text))
         if nobody:
             self.add(line, Statement("scene", self.names.untag(tidy(text))))
             return
-        check_spelling(line.text, self.names, line.number)
+        if self.checks_names:
+            check_spelling(line.text, self.names, line.number)
         text, wishes = without_wishes(tidy(line.text), self.names, line.number)
         framed = re.match(r"(.{2,24}?) on (?=\S)", text)
         if framed and (shot := as_shot(framed[1])):  # "Close on Pip"

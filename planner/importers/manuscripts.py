@@ -11,15 +11,17 @@ from ..phrases import place_in, sentences_in
 from ..script.grammar import PRINTED, Statement
 from ..script.headings import page_kind
 from ..script.typed import TypedLine
+from .imported import is_text
 from .loose import FrameReader
 from .markdown import PICTURE
 from .outline import Section
 from .sentences import shown_in
 from .vocabulary import kind_of, labelled
 
-_OPENING = r"(<!-- ?|[\[({])([^\W\d][\w ]{1,28})(?:: ?| [-–—] )"
+_OPENING = r"(<!-- ?|[\[({])([^\W\d][\w ]{1,28})(?:: ?| [-–—|] )"
 _CLOSERS = {"<": "-->", "[": "]", "(": ")", "{": "}"}
 _ART = r"(?i)(?:\w+ )?(?:illus|illo|art\b|artwork|visual|image|picture|drawing|sketch)"
+_FRONT_MATTER = r"(?i)(?:half.)?title page|(?:dedication|copyright)(?: page)?|end ?papers?"
 _NARRATED = r"\b(?:had|was|were|said)\b|^\w+ \w+ed\b|[.,!?][\"”]"
 _NO_ART = 'This page has no art note, so it shows whoever its text names. Add "[Art: ...]".'
 
@@ -33,7 +35,14 @@ def with_art_notes(section: Section) -> Section:
     opens = labelled(first.text) is not None
     heading = replace(section.heading, rest="" if opens else first.text)
     line = section.line.with_text(f"{heading.label}: {heading.rest}")
-    return Section(line, heading, [first] * opens + others)
+    return replace(section, line=line, heading=heading, body=[first] * opens + others)
+
+
+def is_art_note(line: TypedLine) -> bool:
+    """ "[Art: ...]" or "Illustration: ...", though not "Art style: ..."."""
+    opening, found = re.match(_OPENING, plain_marks(line.text)), labelled(line.text)
+    label = opening[2] if opening else found.label if found else ""
+    return kind_of(label) == "picture" and bool(re.match(_ART, label))
 
 
 def _unwrapped(lines: Sequence[TypedLine]) -> Iterator[TypedLine]:
@@ -43,7 +52,7 @@ def _unwrapped(lines: Sequence[TypedLine]) -> Iterator[TypedLine]:
         if picture := re.fullmatch(PICTURE, text):
             text = f"[Art: {picture[1]}]" if is_text(picture[1]) else f"<!-- {text} -->"
         whole = re.fullmatch(r"\[([^\[\]:]+ [^\[\]:]+ [^\[\]:]+)\]", text)
-        text = f"[Art note: {whole[1]}]" if whole else text
+        text = f"[Art note: {whole[1]}]" if whole and not is_art_note(line) else text
         closer = (
             closer if not line.after_gap or any(closer in x.text for x in lines[index:][:9]) else ""
         )
@@ -52,7 +61,7 @@ def _unwrapped(lines: Sequence[TypedLine]) -> Iterator[TypedLine]:
             yield from [line.with_text(text[: opening.start()])] * (opening.start() > 0)
             label, closer, text = opening[2], _CLOSERS[opening[1][0]], text[opening.end() :]
         if not closer:
-            yield line
+            yield line.with_text(text)
             continue
         note, closed, after = text.rpartition(closer) if closer in text else (text, "", "")
         yield (
@@ -93,16 +102,20 @@ def is_manuscript(pages: Sequence[Section], names: Names) -> bool:
 def kind_of_page(page: Section) -> PageKind:
     """It may be said in the heading, or on the first line under it."""
     said = (page.heading.aside, page.heading.rest, *(line.text for line in page.body[:1]))
-    return next(filter(None, map(page_kind, said)), page.heading.kind)
+    usual = "text only" if is_front_matter(page) else page.heading.kind
+    return next(filter(None, map(page_kind, said)), usual)
+
+
+def is_front_matter(page: Section) -> bool:
+    """A page called the title page or the dedication, with nothing for a picture below it."""
+    called = page.heading.rest or page.heading.aside or page.heading.label
+    labels = [found for line in page.body if (found := labelled(line.text))]
+    is_words = all(found.kind in (*PRINTED, "title", "author", "field") for found in labels)
+    return is_words and bool(re.fullmatch(_FRONT_MATTER, called))
 
 
 def has_picture(page: Section) -> bool:
     return kind_of_page(page) not in ("blank", "text only")
-
-
-def is_text(text: str) -> bool:
-    """Whether this could be a book's words: it ends as a sentence does."""
-    return re.search(r"[.!?…\"」]$", plain_marks(text)) is not None
 
 
 def illustrate(reader: FrameReader, first: int) -> None:

@@ -1,13 +1,13 @@
-"""Markdown pages whose frames have no heading: one for each picture, or a nested list."""
+"""Web pages: the settings above them, and the blocks that fold away in them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..script.typed import TypedLine
+from .vocabulary import kind_of
 
 PICTURE = r"!\[([^\]]*)\]\(.*\)"
-_ITEM = r"\d{1,3}[.)] (.+)"
 
 
 def without_settings(lines: Sequence[TypedLine], text: str) -> list[TypedLine]:
@@ -28,26 +28,16 @@ def without_settings(lines: Sequence[TypedLine], text: str) -> list[TypedLine]:
     return [*(replace(line, level=0) for line in kept), *lines[len(kept) :]]
 
 
-def with_headings(lines: Sequence[TypedLine]) -> list[TypedLine]:
-    """The lines, with a heading for each frame if they have one of these shapes."""
-    pictures = [line for line in lines if (m := re.fullmatch(PICTURE, line.text)) and " " in m[1]]
-    if len(pictures) > 2:
-        numbers = {line: number for number, line in enumerate(pictures, start=1)}
-        return [
-            x
-            for line in lines
-            for x in [line.with_text(f"Page {numbers.get(line)}")] * (line in numbers) + [line]
-        ]
-    items = [line for line in lines if re.fullmatch(_ITEM, line.text)]
-    indents = sorted({line.indent for line in items})
-    if len(indents) != 2 or 2 * sum(line.indent == indents[1] for line in items) <= len(items):
-        return list(lines)
-    result, scene, shot = [], 0, 0
+def unfolded(lines: Sequence[TypedLine]) -> Iterator[TypedLine]:
+    """The lines under <summary>Image prompt</summary> become notes in brackets with that label."""
+    label = ""
     for line in lines:
-        if item := re.fullmatch(_ITEM, line.text):
-            scene, shot = (scene + 1, 0) if line.indent == indents[0] else (scene, shot + 1)
-            line = line.with_text(
-                f"Shot {shot}: {item[1]}" if shot else f"Scene {scene}: {item[1]}"
-            )
-        result.append(line)
-    return result
+        if summary := re.fullmatch(r"(?:<details[^<>]*> ?)?<summary>(.*)</summary>", line.text):
+            is_art = kind_of(summary[1]) == "picture"
+            label = "Illustration" if is_art else "Notes"
+            is_cover = is_art and "cover" in summary[1].lower()
+            yield replace(line, text="Cover:" if is_cover else "//", level=2 * is_cover)
+            continue
+        if label and line.after_rule:  # the block's end
+            label, line = "", replace(line, after_rule=False)
+        yield replace(line, text=f"[{label}: {line.text}]", level=0) if label else line

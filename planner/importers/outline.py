@@ -1,14 +1,19 @@
 """Finds the frame headings in a text, and sorts the other lines under them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ..script.headings import Heading, read_heading
+from ..script.grammar import PRINTED
+from ..script.headings import Heading, page_kind, read_heading
+from ..script.labels import label_kind
 from ..script.typed import TypedLine
 from .entries import read_entry
 from .front import section_title
+from .imported import is_remark, is_text
 from .vocabulary import kind_of, labelled
+
+_ART = r"(?i)illustration|image(?: prompt)?|art|visual|description"
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,7 @@ class Section:
     line: TypedLine
     heading: Heading
     body: list[TypedLine]
+    above: Sequence[TypedLine] = ()  # what stands between it and the frame before
 
 
 def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
@@ -27,7 +33,7 @@ def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
     if words:  # "Image 3" is only a label where each page has one
         pictures = sum(word in ("image", "picture") for word in words)
         minor = ("", "image", "picture") if 2 * pictures <= len(words) else ("",)
-        return {i: heading for i, heading in found.items() if heading.word not in minor}
+        return dict(_distinct({i: h for i, h in found.items() if h.word not in minor}))
     titled = [i for i in found if lines[i].level]
     order, listed = titled if len(titled) > 1 else list(found), any(map(section_title, lines))
     entries = [bool(read_entry(found[i].rest)) for i in order]
@@ -43,6 +49,25 @@ def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
     return {i: found[i] for i in order} if counts or listed and len(order) < 4 else {}
 
 
+def _distinct(found: dict[int, Heading]) -> Iterator[tuple[int, Heading]]:
+    """ "Page 1 text:" and "Page 1 picture:" are two lines of one page."""
+    last = None
+    for index, heading in found.items():
+        if (heading.word, heading.number) != last or not _label_in(heading):
+            yield index, heading
+        last = heading.word, heading.number
+
+
+def _label_in(heading: Heading) -> str:
+    """The labelled line that "Panel 1 (Dialogue - Pip): Hi" or "Page 1 text: Hi" holds."""
+    label, _, speaker = heading.aside.partition(" - ")
+    is_label = kind_of(label) in PRINTED or re.fullmatch(_ART, label)
+    if is_label and not page_kind(label):
+        return f"{label}{f' ({speaker})' * bool(speaker)}: {heading.rest}"
+    found = labelled(heading.rest)
+    return heading.rest if found and found.kind in (*PRINTED, "picture") else ""
+
+
 def _is_tips(line: TypedLine) -> bool:
     return re.fullmatch(r"(?i)tips:?", line.text) is not None
 
@@ -56,8 +81,15 @@ def sorted_lines(
     target = outside[0]
     for index, line in enumerate(lines):
         if heading := starts.get(index):
-            sections.append(Section(line, heading, []))
+            sections.append(Section(line, heading, [], target if target is outside[-1] else ()))
             target = sections[-1].body
+            label = _label_in(heading)
+            if label and (label != heading.rest or label.endswith(":")):
+                plain = replace(heading, aside="", rest="")
+                sections[-1] = replace(
+                    sections[-1], line=line.with_text(plain.label), heading=plain
+                )
+                target.append(replace(line, text=label, level=0))
             continue
         if target is not outside[-1] and _leaves(line, sections[-1], index > last, listed):
             outside.append(target := [])
@@ -70,7 +102,11 @@ def _leaves(line: TypedLine, section: Section, is_last: bool, listed: bool) -> b
     if section.line.is_cell:
         return not line.is_cell and not line.text.startswith("<!--")
     bare, cast = not labelled(_as_labelled(line).text), section_title(line) == "character"
-    if 0 < line.level <= (section.line.level or 2) % 7 and (cast or not labelled(line.text)):
+    found = labelled(line.text)
+    is_title = cast or not found or (line.level < 7 and not found.kind)
+    is_title = is_title or line.level < section.line.level % 7
+    is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
+    if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
         return True
     ruled_off = line.after_rule and bare and section.body and section.body[-1].text[-1] != ":"
     return is_last and bool(_is_tips(line) or ruled_off or (cast and not listed))
@@ -82,7 +118,10 @@ def _as_labelled(line: TypedLine) -> TypedLine:
         return replace(line, text=f"{line.text}:", level=0)
     item = read_heading(line.text)
     if item and item.word:
-        return line.with_text(f"Picture: {item.rest}")
+        return line.with_text(_label_in(item) or f"Picture: {item.rest}")
+    shouted = re.match(r"([A-Z]{3,}) (?=[A-Z\"“].*[a-z])", line.text)
+    if shouted and label_kind(shouted[1]) in ("narration", "picture") and not labelled(line.text):
+        return line.with_text(f"{shouted[1]}: {line.text[shouted.end() :]}")  # "TEXT It rained."
     return line.with_text(
         re.sub(r"^\(?\d{1,2}[.)]? (?=[^\W\d][^:]{0,40}(?::|\([^)]*\)$))", "", line.text)
     )

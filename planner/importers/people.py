@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ...story.errors import StoryError
 from ...story.names import Names
+from ...story.subjects import outfit_key
 from ...story.text import plain_marks
 from ..phrases import DOING
 from ..script.grammar import Statement, is_name
@@ -60,6 +61,8 @@ def split_person(line: TypedLine, names: Names, anyone: bool = False) -> PersonL
     if parts is None or names.things.get(name) == "place":
         return None
     wish, remark = read_wish(placed[1] or placed[2] or "" if placed else "", line.number)
+    if (name, outfit_key(remark)) in names.looks and not parts[0]:  # "Pip (bedtime): yawning"
+        parts, remark = (remark, *parts[1:]), ""
     shouted = typed.isupper() and typed != name
     return PersonLine(name, bool(names.get(name)), shouted, wish, remark, *parts)
 

@@ -9,10 +9,11 @@ from ..script.reader import Reading, read_statements
 from ..script.typed import TypedLine, split_lines
 from .fountain import read_fountain
 from .headed import read_headed
+from .implied import with_headings, with_numbers
 from .imported import UNUSED, Imported, skipped
 from .json_story import read_json
 from .json_text import find_json
-from .markdown import with_headings, without_settings
+from .markdown import unfolded, without_settings
 from .outline import frame_starts
 from .slugs import is_slug
 from .tables import with_tables
@@ -26,7 +27,7 @@ def read_script(text: str) -> Reading:
     return reading_of(import_story(text))
 
 
-def import_story(text: str) -> Imported:
+def import_story(text: str, by_notes: bool = True) -> Imported:
     """Every line that says anything is in a statement, or in the prose."""
     lines = without_settings(split_lines(text), text)
     if (start := find_json(text)) is not None:
@@ -35,9 +36,9 @@ def import_story(text: str) -> Imported:
         found = read_fountain(text)
     else:
         tabled = with_tables(text, lines)
-        worded = [line for line in tabled if line.text != "//"]
-        if not any(heading.word for heading in frame_starts(worded).values()):
-            worded = with_headings(worded)
+        worded = with_numbers([line for line in unfolded(tabled) if line.text != "//"])
+        if all(heading.word in ("", "cover") for heading in frame_starts(worded).values()):
+            worded = with_headings(worded, by_notes)
         starts = frame_starts(worded)
         found = read_headed(worded, starts) if starts else read_unheaded(worded)
         lines = tabled + lines
@@ -56,7 +57,7 @@ def import_for_llm(text: str) -> Imported:
     """A text that no importer fits is prose. One with a cast is a script, with a slip in it."""
     lines = without_settings(split_lines(text), text)
     try:
-        found = import_story(text)
+        found = import_story(text, by_notes=False)
         _check_fit(found, lines)
     except StoryError as error:
         front, rest = split_front(lines)

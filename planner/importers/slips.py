@@ -19,7 +19,12 @@ def check_marks(line: TypedLine, names: Names) -> None:
         raise StoryError(f'start a new line at "{heading[1]}".', line.number)
     for tag in re.finditer(r"\[([^\[\]]{1,60})\]|(?<!\w)@(\w{1,60})", plain_marks(line.text)):
         typed = (tag[1] or tag[2]).strip()
-        meant = tag[2] or typed.istitle() or names.closest(typed, 0.75)
+        is_subject = not tag.start() and tag.end() < len(line.text)
+        meant = (
+            tag[2]
+            or (typed.istitle() and (" " not in typed or is_subject))
+            or names.closest(typed, 0.75)
+        )
         if meant and is_name(typed) and not names.leading(line.text[tag.start() :][:100]):
             names.require(typed, line.number)
 

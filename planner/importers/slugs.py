@@ -16,7 +16,7 @@ def slug_scene(text: str, forced: bool = False) -> str:
     if not slug and not forced:
         return ""
     place = re.sub(r"#[\w.-]+#$", "", text[slug.end() if slug else 0 :]).lower()
-    parts = (part.strip(" .") for part in re.split(r" [-–—]+ |--|[()]", place))
+    parts = (part.strip(" .") for part in re.split(r" [-–—]+ |--|[()]|(?<=\w{3})\.(?=\w)", place))
     side = (slug[1] or slug[2]).upper() if slug and "/" not in slug[0] else ""
     kept = [*parts, {"INT": "indoors", "EXT": "outdoors"}.get(side, "")]
     return ", ".join(part for part in kept if part and not re.fullmatch(_RELATIVE, part))

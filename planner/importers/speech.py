@@ -10,7 +10,8 @@ from ..script.grammar import Statement
 _LABEL = r"(?i)(?:[.|;(\[–—-] ?| (?=(?-i:[A-Z])))(?:caption|text|narration|dialogue) ?: ?"
 _SAYS = r"\b(?:say|said|shout|ask|whisper|call|cries|repl|yell|think|sing|exclaim)\w*[,:]? ?$"
 _QUOTED = "The words in quotation marks are read as speech, so they are printed and not drawn."
-_WRITTEN = r"\b(?:sign|banner|poster|label|note|card|screen|shirt|reads|reading|titled)\b"
+_QUOTE = r"""(?<![\w.,!?])'[A-Za-z…].{0,300}?[.,!?…]'(?!\w)|"[^"]+["]"""
+_WRITTEN = r"\b(?:sign|banner|poster|label\w*|note|card|screen|shirt|reads|reading|titled)\b"
 
 
 def is_quoted(text: str) -> bool:
@@ -43,9 +44,10 @@ def split_printed(
         closed = label[0][0] in "([" and marks[-1] in ")]"
         text, ending = text[: label.start()], text[label.end() : -1 if closed else None]
     kept, printed, at = [], [], 0
-    for quote in re.finditer(r'"[^"]+"', marks[: len(text)]):
+    for quote in re.finditer(_QUOTE, marks[: len(text)]):
         before = marks[max(0, quote.start() - 30) : quote.start()]
-        spoken = quote[0][-2] in ".,!?…" or re.search(_SAYS, before)
+        is_listed = quote[0][-2] == "," and re.search(r"""(?:[a-z:]|,["']) $""", before)
+        spoken = (quote[0][-2] in ".,!?…" and not is_listed) or re.search(_SAYS, before)
         if spoken and not re.search(_WRITTEN, before):
             inner = re.search(r"[a-z] $", before) and not re.search(_SAYS, before)
             kept.append(re.sub(_SAYS, "talking", text[at : quote.start()]))

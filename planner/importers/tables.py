@@ -140,6 +140,10 @@ def _table_lines(rows: Sequence[_Row], has_shots: bool) -> list[TypedLine]:
         and 2 * sum(bool(re.fullmatch(_ID, c) or read_heading(c)) for c in cells)
         > sum(not re.fullmatch(NOTHING, c) for c in cells)
     ]
+    counts = [i for i in counts if re.search(FRAME_WORDS, fold(columns[i]))] or counts
+    for index, cells in enumerate(values):  # ticks, whatever they are called
+        if {*map(str.lower, cells)} <= {"yes", "no", "true", "false", ""}:
+            columns[index] += " (note)" * ("(" not in columns[index])
     title = _list_of(columns[0])
     kinds = {kind_of(column) for index, column in enumerate(columns) if index not in counts}
     is_list = (

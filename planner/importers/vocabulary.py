@@ -14,7 +14,8 @@ _TELLING = (
     ("negative", "negative"),
     (
         "picture",
-        r"^(?:video|subjects?)$|(?:shot|panel|frame) descri|character (?:action|pose)|^action",
+        r"^(?:video|subjects?)$|(?:shot|panel|frame) descri|character (?:action|pose)|^action"
+        "|(?:first|key) ?frame(?: prompt)?$|prompt text",
     ),
     ("camera", r"(?:shot|frame) (?:size|type|scale)|^size$|camera (?:angle|shot|position)"),
     ("field", "layout|placement|position|font|typo|ratio|size|resolution|alt |title|count$"),
@@ -25,16 +26,16 @@ _TELLING = (
     ("style", "style"),
     ("camera", "camera|angle|framing|perspective"),
     ("character", "characters|entities|character(?: names?| ids?| list)?$|cast$|talent|who$"),
-    ("character", "actor|people"),
+    ("character", "actor|people|personaje|personnage|personagens|figuren"),
     ("thought", "thought"),
     ("sound", "sfx"),
     ("speech", "dialog|speech|balloon|lines?$"),
     ("narration", "text|caption|cap$|narrat|vo$|voice|words|copy$|verse|script$|story$"),
-    ("narration", "subtitle|super(?:impose)?$"),
+    ("narration", "subtitle|lyric|super(?:impose)?$"),
     ("scene", "prop$|weather|time of day"),
     ("scene", "setting|background|backdrop|location|environment|light|mood|palette|colou?r|atmos"),
     ("picture", "illus|illo|art$|art |artwork|artist$|image|visual|picture|bild$|drawing|sketch"),
-    ("picture", "prompt|descri|action|content|scene|shot$|panel$"),
+    ("picture", "prompt|descri|action|content|scene|shot$|panel$|ilustra|画面|插[图画圖]|提示词"),
     ("field", "note"),
 )
 

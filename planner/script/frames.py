@@ -19,7 +19,7 @@ from .grammar import PRINTED, Statement
 from .headings import read_heading
 from .typed import is_shielded, unshield
 
-_SAME = r"(?i)(?:the )?(?:same(?: place| scene| setting| location)?(?: as .{1,12})?|ditto)\.?"
+_SAME = r"(?i)(?:the )?(?:same(?: place| scene| setting| location)?(?: as .{1,12})?|ditto|同上)\.?"
 
 
 @dataclass

@@ -52,7 +52,7 @@ class Heading:
 
 def read_heading(text: str) -> Heading | None:
     """Reads "Scene 2 - the pond", "PAGE TWELVE", "[Panel 1 - Top]" or "3) Otto knocks"."""
-    opened = int(fold(text[:1]) == "[")
+    opened = int(fold(text[:1]) == "[" or bool(re.match(r"\(\w+ [\d–-]+\)", text)))
     match = next(filter(None, (re.match(form, fold(text[opened:80])) for form in _FORMS)), None)
     if match is None:
         item = re.match(
@@ -63,7 +63,7 @@ def read_heading(text: str) -> Heading | None:
             return None
         return Heading(f"Frame {int(item[1])}", "", int(item[1]), "", text[item.end() :].strip())
     found, end = match.groupdict(), opened + match.end()
-    inner = r"[ :,–—-]*([^\[\]]*)\]" if opened else r" ?\(([^()]*)\)"
+    inner = r"[ :,–—-]*([^\[\]]*)\]" if fold(text[:1]) == "[" else r" ?\(([^()]*)\)"
     tail = next(
         re.finditer(rf"(?:\.png|\.jpg)?(?:{inner})?[ :.)\]=,;|–—-]*", fold(text[end : end + 200]))
     )

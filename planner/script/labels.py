@@ -79,9 +79,8 @@ def read_label(text: str) -> Labelled | None:
 
 
 def _splits_a_number(match: re.Match[str], text: str) -> bool:
-    """As in "16:9" or "at 10:15", though a known label may have one for its value."""
-    is_known = match[0].endswith(": ") and label_kind(match[1])
-    return not is_known and bool(re.search(r"\d:\d\d?\b", text[match.end() - 2 :][:5]))
+    """As in "16:9" or "at 10:15"."""
+    return bool(re.match(r"\d:\d\d?\b", text[match.end() - 2 :]))
 
 
 def split_at_separator(text: str) -> tuple[str, str] | None:

@@ -22,6 +22,7 @@ class TypedLine:
     after_rule: bool = False  # follows a horizontal rule or a code fence
     is_cell: bool = False  # of a table, with its column for a label
     indent: int = 0
+    is_item: bool = False  # has a bullet
 
     def with_text(self, text: str) -> "TypedLine":
         return replace(self, text=text.strip())
@@ -48,7 +49,8 @@ def split_lines(text: str) -> list[TypedLine]:
         elif len(lines) == MAX_LINES:
             raise StoryError(f"a story can have {MAX_LINES:,} lines. Split it up.", number)
         else:
-            lines.append(TypedLine(number, body, level, gap, rule, indent=_indent(raw)))
+            is_item = re.match(r"\s*[-*+•] ", raw) is not None
+            lines.append(TypedLine(number, body, level, gap, rule, False, _indent(raw), is_item))
             gap = rule = False
     if 2 * sum(line.text.endswith((";", "；")) for line in lines) > len(lines):  # out of habit
         return [line.with_text(line.text.rstrip(";；")) for line in lines]
@@ -67,7 +69,7 @@ def undecorated(raw: str) -> tuple[str, int]:
     text = text[mark.end() :]
     level = len(mark[1] or mark[2] or "") or 7 * bool(re.fullmatch(r"\*\*[^*]+\*\*:?", text))
     if level or re.match(r"[^\w\x00-\x7f“‘「«【（［＠]{1,4} ?\*\*", text):
-        text = re.sub(r"^[^\w\[(@*\"“'‘]+", "", text)  # an emoji before the words
+        text = re.sub(r"^[^\w\[(@*\"“'‘《「]+", "", text)  # an emoji before the words
     text = re.sub(r"\\(?=[\[\]#.*_-])", "", text)
     text = re.sub(r"(?<![A-Za-z])\*\*((?:[^*]|\*(?!\*))+)\*\*", r"\1", text)
     # "__hats__" within a line is a wildcard, and no emphasis.

@@ -1,0 +1,142 @@
+"""Finds where the frames start in a text with no headings such as "Page 1"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..script.grammar import PRINTED
+from ..script.headings import FRAME_WORDS
+from ..script.typed import TypedLine
+from .front import section_title
+from .imported import is_text
+from .manuscripts import is_art_note
+from .markdown import PICTURE
+from .outline import frame_starts
+from .vocabulary import kind_of, labelled
+
+_ITEM = r"\d{1,3}[.)] (.+)"
+# Any word with a number, in any language: "Cut 1", "Beat 1.2", "SHOT: S01".
+_COUNTED = r"\[?(([^\W\d_]{1,14}) ?[:#_]? ?[A-Z]{0,2}\d{1,3}(?:\.\d+)?)\]?(?=$|[ :.(|–—-])"
+
+
+def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """ "Shot 1" for "SHOT: S01", where several lines are of that form."""
+    form = rf"(?i)({FRAME_WORDS})(?: number| no\.?| id| #)?: ?[a-z]{{0,2}}(\d{{1,4}}[a-z]?)"
+    found = [None if line.is_cell else re.fullmatch(form, line.text) for line in lines]
+    numbers = {match[2] for match in found if match and not match[0].endswith("s")}
+    return [
+        line.with_text(f"{match[1]} {match[2]}") if match and len(numbers) > 1 else line
+        for line, match in zip(lines, found, strict=True)
+    ]
+
+
+def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[TypedLine]:
+    """The lines, with a heading for each frame if they have one of these shapes.
+
+    Without `by_notes`, art notes in running prose start no page: an LLM is there to divide it.
+    """
+    pictures = [line for line in lines if (m := re.fullmatch(PICTURE, line.text)) and " " in m[1]]
+    if len(pictures) > 2:
+        return _paged(lines, pictures)
+    if nested := _nested(lines):
+        return nested
+    story = list(_outside_lists(lines))
+    notes, numbered = [line for line in story if is_art_note(line)], len(frame_starts(lines))
+    if len(titles := _titles(story)) > max(1, numbered):
+        return list(_headed(lines, titles, "Page" if notes else "Frame"))
+    if by_notes and len(notes) > max(2, 2 * numbered):
+        return _paged(lines, _starts_by(notes, story))
+    return list(lines)
+
+
+def _paged(lines: Sequence[TypedLine], firsts: Sequence[TypedLine]) -> list[TypedLine]:
+    heads = {line: TypedLine(line.number, f"Page {n}") for n, line in enumerate(firsts, start=1)}
+    return [each for line in lines for each in (heads.get(line), line) if each]
+
+
+def _nested(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """A numbered list of scenes, each with a numbered list of shots."""
+    items = [line for line in lines if re.fullmatch(_ITEM, line.text)]
+    indents = sorted({line.indent for line in items})
+    if len(indents) != 2 or 2 * sum(line.indent == indents[1] for line in items) <= len(items):
+        return []
+    result, scene, shot = [], 0, 0
+    for line in lines:
+        if item := re.fullmatch(_ITEM, line.text):
+            scene, shot = (scene + 1, 0) if line.indent == indents[0] else (scene, shot + 1)
+            line = line.with_text(
+                f"Shot {shot}: {item[1]}" if shot else f"Scene {scene}: {item[1]}"
+            )
+        result.append(line)
+    return result
+
+
+def _outside_lists(lines: Sequence[TypedLine]) -> Iterator[TypedLine]:
+    """Under "## Characters", a heading with a description is a character and no frame."""
+    level = 0
+    for line in lines:
+        if 0 < line.level <= (level or 6):
+            level = line.level if section_title(line) else 0
+        if not level:
+            yield line
+
+
+def _titles(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """The lines of one style, most of which have a labelled picture below them."""
+    titles, pictured = list[TypedLine](), dict[TypedLine, tuple[int, str]]()
+    for line in lines:
+        found = labelled(line.text)
+        if _style(line) and not (line.level and line.text.endswith(":") and found and found.kind):
+            titles.append(line)
+        elif titles and (is_art_note(line) or found and found.kind == "picture"):
+            pictured[titles[-1]] = _style(titles[-1]) or (0, "")
+    if not pictured:
+        return []
+    style, count = Counter(pictured.values()).most_common(1)[0]
+    own = [line.number for line in pictured if pictured[line] == style]
+    alike = [x for x in titles if _style(x) == style and own[0] <= x.number <= own[-1]]
+    notes = sum(map(is_art_note, lines))  # a chapter with many pictures is no frame
+    return alike if 2 * count > max(len(alike), notes) and count > 1 + (not style[1]) else []
+
+
+def _style(line: TypedLine) -> tuple[int, str] | None:
+    """A title's level, and the word that it counts with."""
+    counted = re.match(_COUNTED, line.text)
+    if counted and kind_of(counted[2]) not in PRINTED and not is_art_note(line):
+        return line.level, counted[2].lower()
+    return (line.level, "") if line.level and not kind_of(line.text.rstrip(":")) else None
+
+
+def _headed(
+    lines: Sequence[TypedLine], titles: Sequence[TypedLine], word: str
+) -> Iterator[TypedLine]:
+    numbers = {line: number for number, line in enumerate(titles, start=1)}
+    for line in lines:
+        if line not in numbers:
+            yield line
+        elif counted := re.match(_COUNTED, line.text):
+            yield line.with_text(f"{word} {numbers[line]} {line.text[counted.end() :].strip()}")
+            yield TypedLine(line.number, f"Heading: {counted[1].replace(':', '')}")
+        else:
+            yield replace(line, text=f"{word} {numbers[line]}: {line.text}")
+
+
+def _starts_by(notes: Sequence[TypedLine], lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """Each note starts a page, unless the story ends with one: then each ends a page."""
+    told = [line for line in lines if _is_told(line) and line not in notes]
+    before = [line for line in told if line.number < notes[0].number]
+    if not before or told[-1].number > notes[-1].number:
+        return list(notes)
+    starts, first = [], lines.index(before[-1])
+    while first and lines[first - 1] in before:
+        first -= 1
+    for note, following in zip(notes, notes[1:], strict=False):
+        between = (line for line in told if note.number < line.number < following.number)
+        starts.append(next(between, following))
+    return [lines[first], *starts]
+
+
+def _is_told(line: TypedLine) -> bool:
+    found = labelled(line.text)
+    return found.kind in PRINTED if found else not line.level and is_text(line.text)

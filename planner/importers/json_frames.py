@@ -1,0 +1,47 @@
+"""Which list of a JSON story holds its frames, and which of a frame's values is its picture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..script.grammar import SUBJECTS
+from .json_items import Item, items_of, text_of
+from .stand_ins import may_describe
+
+
+def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
+    """The list of frames, and the other items. Scenes that frames refer to by id are places."""
+    lists = [item for item in top if item.frame_word or item.objects and item.kind not in SUBJECTS]
+    places = [item for item in lists if any(_refers(other, item) for other in lists)]
+    frames = max(
+        (item for item in lists if item not in places),
+        key=lambda item: (bool(item.frame_word), bool(item.objects), len(text_of(item.value))),
+        default=None,
+    )
+    rest = [item for item in top if item is not frames]
+    return frames, [replace(i, path=("places",)) if i in places else i for i in rest]
+
+
+def _refers(frames: Item, item: Item) -> bool:
+    ids = {each.get("id") for each in item.objects if isinstance(each.get("id"), str)}
+    said = (i for each in frames.objects for i in items_of(each) if i.kind == "scene")
+    return frames is not item and any(i.text in ids for i in said)
+
+
+def inner_frames(items: Sequence[Item]) -> Item | None:
+    """A page's panels, a scene's shots, or a list with a prompt for each."""
+    listed = [item for item in items if item.frame_word and item.objects]
+    prompts = [
+        item
+        for item in items
+        if item.kind == "picture" and "prompt" in item.key and len(item.values) > 1
+        if all(isinstance(text, str) and text.count(" ") > 6 for text in item.values)
+    ]
+    return next(iter([*listed, *prompts]), None)
+
+
+def with_picture(items: Sequence[Item]) -> list[Item]:
+    """With no key that says "picture", the longest text that may describe one is drawn."""
+    options = [i for i in items if isinstance(i.value, str) and may_describe(i.key, i.kind, i.text)]
+    is_described = any(i.kind == "picture" or i.kind == "scene" and " " in i.text for i in items)
+    longest = None if is_described else max(options, key=lambda i: len(i.text), default=None)
+    return [replace(item, told="picture") if item is longest else item for item in items]

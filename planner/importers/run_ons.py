@@ -1,0 +1,46 @@
+"""Several speeches on one line, or speeches that run on from a picture's description."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...story.names import Names
+from ...story.text import plain_marks
+from ..script.grammar import PRINTED, read_frame_line
+from ..script.typed import TypedLine
+from .outline import Section
+from .vocabulary import kind_of, labelled
+
+_CUE = r"(?<=[.!?…'\"/;]) ([A-Z][\w'-]*(?: [A-Z\d][\w'-]*){0,2})(?: \([^()]*\))?: (?=(['\"])?)"
+
+
+def apart(section: Section, names: Names) -> Section:
+    """The section, with a line for each speech."""
+    body = [part for line in section.body for part in _parts(line, names)]
+    first, *more = _parts(replace(section.line, text=section.heading.rest, level=0), names)
+    if not more:
+        return replace(section, body=body)
+    line = section.line.with_text(section.line.text.replace(section.heading.rest, first.text))
+    heading = replace(section.heading, rest=first.text)
+    return replace(section, line=line, heading=heading, body=[*more, *body])
+
+
+def _parts(line: TypedLine, names: Names) -> Iterator[TypedLine]:
+    marks, found = plain_marks(line.text), labelled(line.text)
+    kind, shouted = found.kind if found else "", {name.upper() for name in names}
+    cuts = [
+        cue.start()
+        for cue in re.finditer(_CUE, marks)
+        if marks.count('"', 0, cue.start()) % 2 == 0
+        and kind_of(cue[1]) in ("", *PRINTED)
+        and (cue[2] or kind == "speech" or kind_of(cue[1]) or cue[1] in shouted)
+    ]
+    if len(cuts) == 1 and kind_of(marks[cuts[0] :].partition(":")[0]) == "narration":
+        cuts = []  # a caption may end any line
+    if not cuts or kind not in ("", "speech", "picture") or read_frame_line(line.text, names):
+        yield line
+        return
+    yield line.with_text(line.text[: cuts[0]].rstrip(" /"))
+    for start, end in zip(cuts, [*cuts[1:], len(marks)], strict=True):
+        text = line.text[start:end].strip(" /")
+        yield replace(line, text=f"Dialogue: {text}" if kind == "speech" else text, is_cell=False)

@@ -1,0 +1,80 @@
+"""Lines near a cast list that only look like entries, and things that a document says twice."""
+
+from bisect import bisect
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ...story.names import Names, name_key
+from ...story.subjects import Subject
+from ..script.grammar import SUBJECTS, Statement
+from ..script.typed import TypedLine
+from .imported import UNUSED
+
+_UNNAMED = "No frame names this, so it is left out of the cast."
+_TWICE = "This was said above, so it is kept as a note."
+_Lines = Mapping[int, TypedLine]
+
+
+def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list[Statement]:
+    """Leaves out a list of headings that no frame names, and such a line below a list's bullets."""
+    cast = [s for s in said if s.kind == "character"]
+    aliases = {c.name: tuple(s.text for s in said if _is_alias(s, c)) for c in cast}
+    names = Names.of([Subject(c.name, c.text, aliases=aliases[c.name]) for c in cast])
+    named = {mention.name for mention in names.find(story)}
+    titles = [s.line for s in said if s.kind == "skip" and not s.guess]
+    used = {bisect(titles, member.line) for member in cast if member.name in named}
+    result, listed = list[Statement](), False
+    for head, *rest in _entries(said):
+        line = lines[head.line]
+        is_loose = listed and line.after_gap and not (line.is_item or line.level)
+        is_doubtful = is_loose or (line.level and bisect(titles, head.line) not in used)
+        if head.kind == "character" and is_doubtful and named and head.name not in named:
+            result += [Statement("skip", line=s.line, guess=_UNNAMED) for s in (head, *rest)]
+        else:
+            result += [head, *rest]
+            listed = line.is_item if head.kind == "character" else listed
+    return result
+
+
+def without_repeats(said: Sequence[Statement], lines: _Lines) -> list[Statement]:
+    """Of two titles, styles or looks that stand apart, the first counts."""
+    if any(s.kind == "title" and not s.guess for s in said):
+        said = [
+            replace(s, kind="skip", guess=UNUSED) if s.kind == "title" and s.guess else s
+            for s in said
+        ]
+    firsts: dict[str, int] = {}
+    result, run = list[Statement](), 0  # where the lines of one kind last began
+    for head, *rest in _entries(said):
+        is_subject = head.kind in SUBJECTS
+        key = name_key(head.name) if is_subject else f":{head.kind}"
+        goes_on = bool(result) and (is_subject or result[-1].kind == head.kind)
+        run = run if goes_on and not lines[head.line].level else len(result)
+        first = firsts.setdefault(key, len(result))
+        if first >= run or not (is_subject or head.kind in ("title", "style")):
+            result += [head, *rest]
+        elif is_subject and not result[first].text:
+            result[first] = replace(result[first], text=head.text)
+            result += [Statement("more", line=s.line) for s in (head, *rest)]
+        else:
+            note = Statement("field", head.text, "Notes", guess=_TWICE)
+            result += [
+                replace(note, text=note.text * (s is head), line=s.line) for s in (head, *rest)
+            ]
+    return result
+
+
+def _is_alias(said: Statement, member: Statement) -> bool:
+    return said.kind == "alias" and said.name == member.name
+
+
+def _entries(said: Sequence[Statement]) -> Iterator[list[Statement]]:
+    """Each statement, with those that only add to it."""
+    entry: list[Statement] = []
+    for each in said:
+        adds = each.kind in ("more", "field") or (each.kind == "alias" and entry[:1] != [])
+        if entry and not (adds and entry[0].kind in SUBJECTS):
+            yield entry
+            entry = []
+        entry.append(each)
+    yield from [entry] * bool(entry)

@@ -1,0 +1,118 @@
+"""Who is in the cast, where a text has no plain list of them. Model-written."""
+
+import json
+
+import pytest
+
+from storybooth.editor.front import with_cast_lines
+from storybooth.editor.typed import Typed
+from storybooth.tests.planner.reading import CAST, last, read, refusal, told, who
+
+PLAY = "EXT. POND - DAY\n\n{}\n\nJO\nHello.\n"
+
+
+def pages(*pictures):
+    return "".join(f"## Page {n}\nIllustration: {art}\n" for n, art in enumerate(pictures, 1))
+
+
+def looks(reading):
+    return {member.name: member.description for member in reading.plan.cast}
+
+
+TOLD = pages(
+    "Tavi (a sleek otter) dives near Bruna. Victorian houses line the bank in London.",
+    "Bruna waves at Tavi. Victorian lamps glow over the boats in London.",
+    "Tavi and Bruna share a fish. Sunlight sparkles. Bruna smiles.",
+)
+
+
+def test_those_whom_the_pictures_keep_naming_make_the_cast():
+    reading = read(TOLD)
+    assert looks(reading) == {"Tavi": "a sleek otter", "Bruna": ""}
+    assert [set(who(frame)) for frame in reading.plan.frames] == [{"Tavi", "Bruna"}] * 3
+    assert "will pick a look for Bruna" in told(reading) and "beside the name" in told(reading)
+
+
+def test_cast_lines_can_be_added_for_them():
+    reading = with_cast_lines(Typed.of(TOLD)).reading
+    assert reading.plan == read(TOLD).plan and "no Cast list" not in told(reading)
+
+
+def test_a_list_is_never_added_to_and_a_plain_script_of_scenery_stays_one():
+    assert list(looks(read(CAST + TOLD))) == ["Pip", "Mabel", "Otto"]
+    assert not read("Frame 1: Rome burns\nFrame 2: smoke and Rome smoulders").plan.cast
+
+
+@pytest.mark.parametrize(
+    "introduction",
+    ["A tall girl named Tavi, with red hair, waves", "Tavi, a tall girl with red hair, waves"],
+)
+def test_a_look_beside_a_name(introduction):
+    found = looks(read(pages(introduction, "Tavi runs", "Rain falls on Tavi")))
+    assert found["Tavi"].lower().replace(",", "") == "a tall girl with red hair"
+
+
+def test_a_look_with_no_name_goes_to_whoever_is_named_most():
+    shown = ["Tavi runs", "Tavi sits", "Rain falls on Tavi"]
+    story = {"characterDescription": "a tall boy", "pages": [{"imagePrompt": a} for a in shown]}
+    assert looks(read(json.dumps(story))) == {"Tavi": "a tall boy"}
+
+
+def test_a_look_whose_owner_is_never_named_is_in_every_picture():
+    look = "A small boy with curly hair, in a striped shirt"
+    reading = read(f"## Character reference\n{look}\n{pages('a nursery', 'a garden')}")
+    assert looks(reading) == {"Boy": look} and "shown in all of them" in told(reading)
+    assert [list(who(frame)) for frame in reading.plan.frames] == [["Boy"], ["Boy"]]
+
+
+def test_a_cast_that_is_listed_inside_the_pages():
+    listed = "Characters:\n- **小明 (Ming)**: a boy in blue\n"
+    story = "".join(f"## Page {n}\n{listed}Panel 1: Ming rows\n" for n in (1, 2))
+    reading = read(story)
+    assert looks(reading) == {"小明": "a boy in blue"}
+    assert [who(frame) for frame in reading.plan.frames] == [{"小明": "rows"}] * 2
+
+
+@pytest.mark.parametrize(
+    "front",
+    [
+        "## Character sheets (2 images, reuse)\n### Sheet 1: Pip - the hero\nLook: a hedgehog\n",
+        "Volume 1: The Start\nCreated: 2025-01-02\nCOSTUME: Plain\nPip: a hedgehog\n",
+        "**Characters:**\n- Pip: a hedgehog\n\n**Premise:** Things go wrong\n",
+        "## Characters\n### Pip\nLook: a hedgehog\n## Character notes\n### Usage\nKeep it alike.\n",
+        "## Characters\n- Pip: a hedgehog\n## Character arcs\n- Pip: learns to share\n",
+    ],
+)
+def test_only_characters_join_the_cast(front):
+    story = front + pages("Pip holds Volume 1 in a COSTUME. Created by hand.")
+    assert looks(read(story)) == {"Pip": "a hedgehog"}
+
+
+def test_an_extra_is_part_of_the_scene_and_a_misspelt_name_is_an_error():
+    reading = read(f"{CAST}Frame 1: a fair\nCharacters: Pip, Jugglers")
+    assert reading.plan.frames[0].scene == "a fair, Jugglers" and "not in the cast" in told(reading)
+    assert "Did you mean Mabel" in str(refusal(f"{CAST}Frame 1: a fair\nCharacters: Pip, Mable"))
+
+
+def test_a_looks_name_in_parentheses_puts_it_on():
+    frame = last(f"{CAST}Pip as bedtime: a hedgehog in pyjamas\nFrame 1\nPip (bedtime): yawning")
+    assert (frame.appearances[0].outfit, who(frame)) == ("bedtime", {"Pip": "yawning"})
+
+
+@pytest.mark.parametrize(
+    ("action", "look", "deed"),
+    [
+        ("JO (30), walks down the bank.", "aged 30", "walks down the bank"),
+        ("JO, a tired nurse sits on a log.", "a tired nurse", "sits on a log"),
+        ("JO, a nurse in boots, waits.", "a nurse in boots", "waits"),
+    ],
+)
+def test_what_someone_does_as_they_are_introduced_is_no_look(action, look, deed):
+    reading = read(PLAY.format(action))
+    assert (looks(reading), who(reading.plan.frames[0])) == ({"Jo": look}, {"Jo": deed})
+
+
+def test_a_title_page_and_a_transition_are_nobody():
+    title = "Title: THE OAR\n    PART 1: Rowing\nCredit: Written by\nDraft date: May\n\n"
+    reading = read(title + "INT.HUT.DAY\n\nJO (30) rows.\n\nCUT TO:\nThe sea.\n")
+    assert list(looks(reading)) == ["Jo"] and reading.plan.frames[0].scene.startswith("hut, day")
