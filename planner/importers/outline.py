@@ -53,7 +53,8 @@ def _distinct(found: dict[int, Heading]) -> Iterator[tuple[int, Heading]]:
     """ "Page 1 text:" and "Page 1 picture:" are two lines of one page."""
     last = None
     for index, heading in found.items():
-        if (heading.word, heading.number) != last or not _label_in(heading):
+        is_part = kind_of(heading.aside) == "picture" and not page_kind(heading.aside)
+        if (heading.word, heading.number) != last or not (_label_in(heading) or is_part):
             yield index, heading
         last = heading.word, heading.number
 
@@ -103,8 +104,8 @@ def _leaves(line: TypedLine, section: Section, is_last: bool, listed: bool) -> b
         return not line.is_cell and not line.text.startswith("<!--")
     bare, cast = not labelled(_as_labelled(line).text), section_title(line) == "character"
     found = labelled(line.text)
-    is_title = cast or not found or (line.level < 7 and not found.kind)
-    is_title = is_title or line.level < section.line.level % 7
+    is_title = cast or not found or (line.level < 7 and found.kind in ("", "story"))
+    is_title = is_title or line.level < (section.line.level % 7 or 3 * is_last)
     is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
     if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
         return True
