@@ -79,11 +79,11 @@ def sorted_lines(
     """Each run of lines outside the frames, the first above them all; and the frames' own."""
     outside, sections, last = [list[TypedLine]()], list[Section](), max(starts)
     listed = any(section_title(line) == "character" for line in lines[:last])
-    target = outside[0]
+    target, outer = outside[0], 0
     for index, line in enumerate(lines):
         if heading := starts.get(index):
             sections.append(Section(line, heading, [], target if target is outside[-1] else ()))
-            target = sections[-1].body
+            target, outer = sections[-1].body, line.level % 7 or outer
             label = _label_in(heading)
             if label and (label != heading.rest or label.endswith(":")):
                 plain = replace(heading, aside="", rest="")
@@ -92,20 +92,20 @@ def sorted_lines(
                 )
                 target.append(replace(line, text=label, level=0))
             continue
-        if target is not outside[-1] and _leaves(line, sections[-1], index > last, listed):
+        if target is not outside[-1] and _leaves(line, sections[-1], outer, index > last, listed):
             outside.append(target := [])
         target.append(line if target is outside[-1] else _as_labelled(line))
     return outside, sections
 
 
-def _leaves(line: TypedLine, section: Section, is_last: bool, listed: bool) -> bool:
-    """Whether the frame has ended above this line."""
+def _leaves(line: TypedLine, section: Section, outer: int, is_last: bool, listed: bool) -> bool:
+    """Whether the frame has ended above this line. `outer` is the last heading's Markdown level."""
     if section.line.is_cell:
         return not line.is_cell and not line.text.startswith("<!--")
     bare, cast = not labelled(_as_labelled(line).text), section_title(line) == "character"
     found = labelled(line.text)
     is_title = cast or not found or (line.level < 7 and found.kind in ("", "story"))
-    is_title = is_title or line.level < (section.line.level % 7 or 3 * is_last)
+    is_title = is_title or line.level < outer
     is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
     if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
         return True
