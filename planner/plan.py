@@ -71,8 +71,8 @@ def _directed(
     if written:
         frames = map(_with_picture, written.frames, plan.frames)
         plan = replace(plan, pages=written.with_frames(frames).pages)
-    unused = (s for s in found.statements if s.kind == "skip" and s.guess)
-    notes = grouped(Note(said.guess, (said.line,), True) for said in unused)
+    guesses = (s for s in found.statements if s.kind in ("skip", "title") and s.guess)
+    notes = grouped(Note(said.guess, (said.line,), True) for said in guesses)
     return replace(planned, plan=plan, notes=(*planned.notes, *notes))
 
 

@@ -11,7 +11,7 @@ from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name, read_fro
 from ..script.labels import Labelled, label_kind
 from ..script.typed import TypedLine, tidy
 from .entries import NO_LOOK, describes, is_being, is_detail, part_of_look, read_entries, read_entry
-from .imported import is_remark, skipped
+from .imported import TITLE, is_remark, skipped
 from .mentions import NAMELESS, NO_NAME
 from .strays import without_repeats, without_strays
 from .vocabulary import labelled
@@ -206,7 +206,7 @@ class _Front:
         elif line.level == 1 and not (
             self.said or self.is_later or is_remark(line) or kind == "story"
         ):
-            self._add(line, Statement("title", line.text, guess="Read as the story's title."))
+            self._add(line, Statement("title", line.text, guess=TITLE))
         else:
             self.said.append(skipped(line, "") if kind == "story" and not value else skipped(line))
 

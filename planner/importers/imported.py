@@ -8,6 +8,7 @@ from ..script.grammar import Statement
 from ..script.headings import DIVISION
 from ..script.typed import TypedLine
 
+TITLE = "Read as the story's title."
 UNUSED = "Left out, as a title or a remark."
 
 

@@ -13,7 +13,7 @@ from ..script.subjects import subjects_of
 from ..script.typed import TypedLine
 from .entries import describes, read_entry
 from .front import read_front, section_title
-from .imported import Imported, is_chatter, is_remark, skipped
+from .imported import TITLE, Imported, is_chatter, is_remark, skipped
 from .loose import FrameReader
 from .vocabulary import labelled
 
@@ -30,7 +30,10 @@ def read_unheaded(lines: Sequence[TypedLine]) -> Imported:
     if not bracketed and not _is_shot_list(rest, names):
         apart = len(rest) > 1 and rest[1].after_gap and not rest[1].text[0].islower()
         if apart and re.fullmatch(r"[^.!?。:]{1,50}", rest[0].text):
-            front.append(skipped(rest.pop(0)))
+            first = rest.pop(0)
+            is_title = not is_remark(first) and all(said.kind != "title" for said in front)
+            title = Statement("title", first.text, line=first.number, guess=TITLE)
+            front.append(title if is_title else skipped(first))
         return Imported(tuple(front), "prose", tuple(rest))
     reader = FrameReader(names, bracketed)
     for line in rest:

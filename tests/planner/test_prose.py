@@ -211,6 +211,12 @@ def test_lines_above_prose_do_not_keep_it_from_the_llm(top):
         assert " ".join(captions(planned(top + gap + STORY, 3, Scripted()))) == STORY
 
 
+def test_a_short_line_above_prose_is_its_title():
+    reading = planned(f"The Pond\n\n{STORY}", 3, Scripted())
+    assert reading.plan.title == "The Pond" and "Line 1: Read as the story's title" in told(reading)
+    assert planned(f"Chapter 1\n\n{STORY}", 3, Scripted()).plan.title == ""
+
+
 @pytest.mark.parametrize(
     ("story", "count"),
     [("Pip met Mabel.", 4), (STORY, 3), ("The Pond\n\n" + f"{STORY}\n\n" * 4, 4)],
