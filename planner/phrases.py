@@ -1,6 +1,7 @@
 """Sentences, and what one implies of its frame: a place, or a touch."""
 
 import re
+from difflib import get_close_matches
 from itertools import pairwise
 
 from ..story.errors import StoryError
@@ -107,7 +108,8 @@ def check_spelling(text: str, names: Names, line: int) -> None:
     for found in {m[1]: m for m in doubtful if m and m[1].istitle()}.values():
         known = any(m.start <= found.start() < m.end for m in mentions) or names.get(found[1])
         close = None if known else names.closest(found[1], 0.8, whole=True)
-        close = None if close and found[1].startswith(close) else close  # a plural
+        is_alike = close and get_close_matches(found[1], close.split(), 1, 0.7)  # not to an alias
+        close = close if is_alike and not found[1].startswith(close or "") else None  # nor a plural
         if close and close not in names.things and not place_in(f"the {found[1]}", names)[0]:
             raise StoryError(
                 f"{found[1]} is not in the cast. Did you mean {close}? If not, write the word "

@@ -41,6 +41,7 @@ def read_wish(text: str, line: int | None) -> tuple[Wish, str]:
     box, words, others = None, [], []
     if re.fullmatch(r"[^:]*: ?[\d.]+", text):
         return Wish(), f"({text})"  # a prompt weight
+    text = re.sub(r"^(?=\d{1,2}(?:$|, [^\W\d]{2}))", "aged ", text)
     if numbers := re.match(_NUMBERS, text):
         box, text = _read_numbers(numbers[0].strip(" ,;").lower(), line), text[numbers.end() :]
     for part in filter(None, (part.strip() for part in re.split(r"[,;/]", text.lower()))):
@@ -62,6 +63,8 @@ def position_words(part: str, line: int | None = None) -> list[str]:
     typed = re.findall(r"[\w.]+", re.sub(r"close.up", "closeup", part))
     typed = [word for word in typed if word not in _FILLERS]
     odd = [word for word in typed if word not in known]
+    if not odd and " to " in part and len(typed) > 1:  # "left to right" is a movement
+        return []
     if not odd:
         return [known[word] for word in typed]
     alike = [word for word in (*_SIDES, *SIZES, "behind") if word[0] == odd[0][0]]

@@ -4,18 +4,20 @@ import re
 
 from ...story.names import UNSPACED
 from ...story.text import fold, plain_marks
+from ...story.words import NOT_KINDS
 from ..lexicon import BEINGS
 from ..script.grammar import Statement, is_name
 from ..script.labels import split_at_separator
 from ..script.typed import tidy
 from .vocabulary import spaced
 
-_WHOLE_LOOK = "appearance|looks?|description|species|visuals?|physical|prompt|design"
+_WHOLE_LOOK = "appearance|looks?|description|species|race|visuals?|physical|prompt|design"
 _PART_OF_LOOK = (
     "clothes|clothing|outfit|costume|wardrobe|age|hair|eyes?|skin|fur|build|gender|colou?rs?|features|"
     "accessories"
 )
 _NO_LOOK = "personality|role|traits|notes?|voice|motivation|goal|arc|backstory|relationships?"
+_TRAITS = frozenset([*NOT_KINDS.split(), "wearing"])
 NO_LOOK = "Kept as a note, since it does not say how someone looks."
 _FORMS = (r"\[([^\[\]]+)\](.*)", r"@([^\s:]+) (?![^:]{0,40}:)(.*)", r"([^():]+)(\(.*\))[.;]?")
 _SENTENCE = r"([^,:]{1,60}?)(?:,| is| was) ((?:an?|the) .*)"
@@ -40,7 +42,7 @@ def read_entry(text: str, listed: bool = False) -> list[Statement]:
             )
             aside = re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", aside)
             rest = ", ".join(filter(None, ["" if alias else aside, inner[2]]))
-        if is_name(name) and (listed or len(name.split()) <= 5):
+        if is_name(name) and (len(name.split()) <= 5 or listed and name.istitle()):
             aliases = [Statement("alias", alias, name)] if alias else []
             return [Statement("character", tidy(rest), name), *aliases]
     return []
@@ -55,6 +57,11 @@ def read_entries(text: str) -> list[list[Statement]]:
 
 def is_being(text: str) -> bool:
     return not BEINGS.isdisjoint(re.findall(r"\w+", text.lower()))
+
+
+def is_look(text: str) -> bool:
+    """Whether it names a being, or two such things as hair, clothes and colours."""
+    return is_being(text) or len({*re.findall(r"\w+", text.lower())} & _TRAITS) > 1
 
 
 def describes(entry: Statement) -> bool:
@@ -72,7 +79,9 @@ def part_of_look(label: str, value: str) -> str | None:
     if key == "age" and value[:1].isdigit():
         return f"aged {value}"
     part = re.search(r"\b(?:hair|eyes?|skin|fur)\b", key)
-    return f"{value} {part[0]}" if part and part[0] not in value and len(value) < 30 else value
+    first, *more = re.split(r"(?=,| \(| with )", value, maxsplit=1)
+    is_bare = part and part[0] not in value.lower() and 0 < len(first) < 40
+    return f"{first} {part[0]}{''.join(more)}" if part and is_bare else value
 
 
 def is_detail(label: str, value: str) -> bool:

@@ -177,7 +177,15 @@ class _Shots:
         speaker = " and ".join(named)[:60].strip()
         manner = re.sub(r"(?i)\((?:cont|v\.?o|o\.?[sc]\b)[^()]*\)", "", cue.text).partition("(")[2]
         reader.add(cue, *[Statement("field", f"{speaker} ({manner}", "Notes")] * bool(manner))
+        words: list[Statement] = []
         for line in lines:
             aside = line.text.startswith("(") and line.text.endswith(")")
             noted = Statement("field", f"{speaker} {line.text}", "Notes")
-            reader.add(line, noted if aside else Statement("speech", line.text, speaker))
+            if aside:
+                reader.add(line, noted)
+            elif words and line.text[:1].islower() and words[-1].text[-1:].isalpha():  # wrapped
+                words[-1] = replace(words[-1], text=f"{words[-1].text} {line.text}")
+                reader.add(line, Statement("speech"))
+            else:
+                words.append(Statement("speech", line.text, speaker, line=line.number))
+        reader.said += words

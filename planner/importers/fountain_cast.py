@@ -11,6 +11,7 @@ from ..script.subjects import subjects_of
 from ..script.typed import tidy
 from .entries import is_being
 from .fountain_text import Paragraph, Scene
+from .mentions import introductions_in
 
 _WORD = r"(?:[A-Z]{1,3}\.(?= [A-Z]{2})|[A-Z][A-Z'-]*[A-Z])"
 _INTRODUCTION = (
@@ -69,6 +70,10 @@ def cast_of(
             said = Statement("character", first.look, name, line=first.line, guess=_INTRODUCED)
             cast[name_key(name)] = said
     names = Names(said.name for said in cast.values())
+    actions = [(p.lines[0].number, p.text) for p in _paragraphs(scenes, "action")]
+    for name, look in introductions_in(actions, names):  # where the name has no capitals
+        if not (known := cast[name_key(name)]).text:
+            cast[name_key(name)] = replace(known, text=look, guess=_INTRODUCED)
     shown = {m.name for p in _paragraphs(chosen, "action") for m in names.find(p.text)}
     cues = (p.lines[0].text for p in _paragraphs(chosen, "dialogue"))
     shown |= {names.get(name) or "" for cue in cues if not is_unseen(cue) for name in speakers(cue)}
@@ -105,11 +110,17 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             # "An EXTREMELY HANDSOME MAN", or "a tall, lanky GUY"
             opening = (match["article"] + full).lower() if match["article"] else ""
             more = re.match(_MORE, paragraph.text[match.end() :])
+            more = (
+                None
+                if more and re.split(r"\W", more[1])[0].upper() in match.string.split()
+                else more
+            )
             told = re.sub(r"^S?[Hh]e(?:'s| is)? ", "", more[1]) if more else ""
             parts = (opening or _adjectives(match), match["aside"], _phrase(match), told)
             look = tidy(", ".join(re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", p) for p in parts if p))
             # One who never speaks has an age or a description, or is called by name later on.
-            described = re.match(_AGE, match["aside"] or match["phrase"] or "")
+            beside = match["aside"] or match["phrase"] or ""
+            described = re.match(_AGE, beside) or (re.match("an? ", beside) and is_being(beside))
             first = re.escape(full.split()[0])
             is_word = opening or re.search(rf"\b{first.lower()}\b", text)  # "THE BOY BAND"
             called = not is_word and re.search(rf"[a-z] {first}\b(?! [A-Z])", text)

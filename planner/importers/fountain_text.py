@@ -9,6 +9,7 @@ from ..script.grammar import SUBJECTS, Statement
 from ..script.labels import label_kind
 from ..script.typed import NEWLINE, TypedLine, undecorated
 from .slugs import is_slug
+from .vocabulary import labelled
 
 _HIDDEN = r"/\*[\s\S]*?(?:\*/|\Z)|\[\[[^\[\]]*\]\]"
 
@@ -75,6 +76,7 @@ def _paragraphs(text: str) -> Iterator[list[TypedLine]]:
     """A heading or a synopsis is a paragraph of its own, even where no blank line sets it apart."""
     lines: list[TypedLine] = []
     for number, raw in enumerate([*text.split("\n"), ""], start=1):
+        raw = "" if re.fullmatch(r"\s*(?:---+|\*\*\*+|```\w*)\s*", raw) else raw
         shown = raw.replace("\0", "").rstrip().expandtabs(4)
         slug = is_slug(undecorated(shown[:200])[0]) or (not lines and shown[:1] in ("=", "#"))
         if lines and (slug or (not raw.strip() and raw != "  ")):
@@ -102,6 +104,9 @@ def _classified(lines: Sequence[TypedLine]) -> Paragraph:
     if isinstance(element, types.Transition) or re.fullmatch(
         r"(?:FADE|CUT) [A-Z ]+[.:]?|(?i:notes?): .*", plain[0].text
     ):
+        return Paragraph("note", plain)
+    labels = [labelled(line.text) for line in plain]
+    if len(labels) > 1 and all(found and found.label.islower() for found in labels):
         return Paragraph("note", plain)
     if lines[0].text.lstrip().startswith("=") or not isinstance(
         element, types.Action | types.Dialog | types.Slug

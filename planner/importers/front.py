@@ -6,31 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...story.names import name_key
-from ...story.text import fold, plain_marks
+from ...story.text import fold
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name, read_front_line
 from ..script.labels import Labelled, label_kind
 from ..script.typed import TypedLine, tidy
-from .entries import NO_LOOK, describes, is_being, is_detail, part_of_look, read_entries, read_entry
+from .entries import NO_LOOK, describes, is_detail, part_of_look, read_entries, read_entry
 from .imported import TITLE, is_remark, skipped
 from .mentions import NAMELESS, NO_NAME
+from .profiles import read_profiles
 from .strays import without_repeats, without_strays
+from .titles import section_title
 from .vocabulary import labelled
 
-_CAST = r"\b(?:characters?|cast|personajes|personnages|personagens|figuren)\b|角色|人物"
 _PLAIN_LOOK = r"[^\W\dA-Z]|\d{1,3}[, -]*[^\W\d]"  # and no date or count
 _NOTED = "Kept as a note on the whole story, and not drawn."
 _FAR = "This style stands below the frames, and is used for all of them."
 _NO_ENTRY = 'Left out, since it is not of the form "Name: looks".'
-
-
-def section_title(line: TypedLine) -> str:
-    """The kind of subject that "Cast", "## Main Characters" or "Props:" starts a list of."""
-    text = re.sub(r" ?\([^()]*\)", "", plain_marks(line.text))
-    is_title = line.level or (text.count(" ") < 3 and not line.is_item and text.isupper())
-    if is_title and re.fullmatch(rf"(?i)[\w &/]{{0,24}}(?:{_CAST})[\w &/,-]{{0,32}}:?", text):
-        return "" if re.search(r"\d", text) else "character"
-    found = labelled(line.text)
-    return found.kind if found and found.kind in SUBJECTS and not found.value else ""
 
 
 def read_fronts(runs: Sequence[Sequence[TypedLine]], story: str) -> list[Statement]:
@@ -45,11 +36,14 @@ def read_front(lines: Sequence[TypedLine], story: str, is_later: bool = False) -
 
     Below the first frame, only a list with a title has subjects, and no line sets the scene.
     """
-    front = _Front(story, is_later, any(section_title(x) == "character" for x in lines))
+    profiles, lines = read_profiles(lines, story)
+    is_titled = any(section_title(line) == "character" for line in lines)
+    front = _Front(story, is_later, is_titled or any(s.kind == "character" for s in profiles))
     for line, after in zip(lines, [*lines[1:], None], strict=False):
         front.has_details = after is not None and after.indent > line.indent
         front.read(line.with_text(re.sub(r"^\(?\d{1,3}[.)] ", "", line.text)))
     front.close()
+    front.said = sorted([*front.said, *profiles], key=lambda said: said.line)
     named = (
         s.text if s.kind == "alias" else s.name
         for s in front.said
@@ -135,18 +129,12 @@ class _Front:
             label, text = (found.label, found.whole) if found else ("Notes", line.text)
             self._add(line, Statement("field", text, label, guess=NO_LOOK))
         else:
-            # "### Pip - the hero" says what part Pip plays, and the lines below give the look.
-            is_first = self.opener and all(s.kind != "more" for s in self.said[self.entry :])
-            is_part = is_first and self.opener and self.opener.level and not is_being(entry.text)
-            whole = ", ".join(filter(None, ["" if is_part else entry.text.rstrip("."), tidy(look)]))
+            whole = ", ".join(filter(None, [entry.text.rstrip("."), tidy(look)]))
             self.said[self.entry] = replace(entry, text=whole)
             self._add(line, Statement("more"))
         return True
 
     def _read_entry(self, line: TypedLine, found: Labelled | None) -> None:
-        if line.level:  # "### Character 1: Pip"
-            line = line.with_text(re.sub(r"^[^\W\d]+ \d+[:.] (?=[A-Z])", "", line.text))
-            found = labelled(line.text)
         strict = None if line.level else read_front_line(line.text, self.section)
         bare = is_name(line.text) and (line.level or name_key(line.text) in fold(self.story))
         if found and _names_one(found):

@@ -12,7 +12,7 @@ from ..script.labels import TIMING
 from ..script.subjects import subjects_of
 from ..script.typed import TypedLine
 from . import comics, manuscripts, run_ons
-from .front import read_fronts, section_title
+from .front import read_fronts
 from .imported import Imported, is_remark, is_text
 from .loose import FrameReader
 from .mentions import NAMELESS, with_implied_cast, with_lone_character
@@ -21,6 +21,7 @@ from .passes import one_pass
 from .people import split_person
 from .slugs import slug_scene
 from .stand_ins import stand_in_for_picture
+from .titles import section_title
 from .vocabulary import labelled
 
 _ASIDE = "What stands in parentheses after a heading is kept as a note."
@@ -132,7 +133,7 @@ def _read_heading(section: Section, is_panel: bool, reader: FrameReader) -> None
             reader.add(line, Statement("camera" if is_shot else "shape", aside))
             if is_panel and aside.lower() == "wide":  # the panel's shape, and its shot as well
                 reader.add(line, Statement("shape", aside))
-        elif described or reader.told:
+        elif described or reader.told or (line.level and rest):
             reader.add(line, Statement("field", aside, "Notes"), guess=_ASIDE)
         else:
             reader.read_opening(line.with_text(aside))

@@ -8,16 +8,16 @@ from dataclasses import replace
 from ..script.grammar import PRINTED
 from ..script.headings import FRAME_WORDS
 from ..script.typed import TypedLine
-from .front import section_title
-from .imported import is_text
+from .imported import is_remark, is_text
 from .manuscripts import is_art_note
 from .markdown import PICTURE
 from .outline import frame_starts
+from .titles import section_title
 from .vocabulary import kind_of, labelled
 
 _ITEM = r"\d{1,3}[.)] (.+)"
 # Any word with a number, in any language: "Cut 1", "Beat 1.2", "SHOT: S01".
-_COUNTED = r"\[?(([^\W\d_]{1,14}) ?[:#_]? ?[A-Z]{0,2}\d{1,3}(?:\.\d+)?)\]?(?=$|[ :.(|–—-])"
+_COUNTED = r"\[?(([^\W\d_]{1,14}) ?[:#_]? ?[A-Z]{0,2}\d{1,3}(?:[.-]\d+)?)\]?(?=$|[ :.(|–—-])"
 
 
 def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
@@ -29,6 +29,31 @@ def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
         line.with_text(f"{match[1]} {match[2]}") if match and len(numbers) > 1 else line
         for line, match in zip(lines, found, strict=True)
     ]
+
+
+def with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """Among the pages, "## Epilogue" is one too, if it has a picture labelled as theirs are."""
+    starts = {lines[index] for index, heading in frame_starts(lines).items() if heading.word}
+    labels: dict[TypedLine, set[str]] = {}
+    for line in _outside_lists(lines):
+        found = labelled(line.text)
+        if line in starts or (line.level and not (found and found.kind and line.text[-1] == ":")):
+            labels[line] = set()
+        elif labels and found and found.kind == "picture":
+            labels[next(reversed(labels))].add(found.label.lower())
+    usual = {label for line in starts for label in labels.get(line, ())}
+    result = []
+    for line in lines:
+        is_page = line not in starts and labels.get(line, set()) & usual and not is_remark(line)
+        is_cover = re.search(r"(?i)\bcover\b", line.text)
+        is_among = line.text[-1] != ":" and any(
+            start.level == line.level and start.number < line.number for start in starts
+        )
+        if is_page and (is_cover or is_among):
+            result.append(line.with_text("Cover" if is_cover else "Final page"))
+            line = TypedLine(line.number, f"Heading: {line.text.rstrip(':')}")
+        result.append(line)
+    return result
 
 
 def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[TypedLine]:
@@ -43,7 +68,7 @@ def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[Typ
         return nested
     story = list(_outside_lists(lines))
     notes, numbered = [line for line in story if is_art_note(line)], len(frame_starts(lines))
-    if len(titles := _titles(story)) > max(1, numbered):
+    if len(titles := _titles(story) or _counted(lines, story) * by_notes) > max(1, numbered):
         return list(_headed(lines, titles, "Page" if notes else "Frame"))
     if by_notes and len(notes) > max(2, 2 * numbered):
         return _paged(lines, _starts_by(notes, story))
@@ -100,11 +125,20 @@ def _titles(lines: Sequence[TypedLine]) -> list[TypedLine]:
     return alike if 2 * count > max(len(alike), notes) and count > 1 + (not style[1]) else []
 
 
+def _counted(lines: Sequence[TypedLine], story: Sequence[TypedLine]) -> list[TypedLine]:
+    """Below a cast, headings that count with one word are frames even with no label under them."""
+    styles = {x: style for x in story if (style := _style(x)) and all(style) and not is_remark(x)}
+    if len(styles) < 3 or not any(section_title(line) == "character" for line in lines):
+        return []
+    commonest, count = Counter(styles.values()).most_common(1)[0]
+    return [line for line in styles if styles[line] == commonest] if count > 2 else []
+
+
 def _style(line: TypedLine) -> tuple[int, str] | None:
     """A title's level, and the word that it counts with."""
     counted = re.match(_COUNTED, line.text)
     if counted and kind_of(counted[2]) not in PRINTED and not is_art_note(line):
-        return line.level, counted[2].lower()
+        return line.level, counted[2].lower().removesuffix("s")
     return (line.level, "") if line.level and not kind_of(line.text.rstrip(":")) else None
 
 

@@ -83,6 +83,8 @@ class FrameReader:
         opening = re.split(rf"{SEPARATOR}|\(| as | says| thinks", line.text[:80])[0]
         found = None if self.names.get(opening) else labelled(line.text)
         is_sentence = found and not line.is_cell and self.names.leading(found.label)
+        if found and is_sentence and is_sentence.possessive and found.kind in PRINTED:
+            return replace(found, aside=is_sentence.name)  # "Pip's speech bubble: ..."
         return None if found and is_sentence and not label_kind(found.label) else found
 
     def _is_said(self, text: str) -> bool:
@@ -246,7 +248,8 @@ class FrameReader:
     def read_extra(self, line: TypedLine) -> None:
         """Someone whom a frame lists, and the cast does not."""
         is_stranger = not self.names.find(line.text)
-        if is_stranger and self.checks_names and self.names.closest(line.text[:80], 0.65):
+        is_slip = self.checks_names and line.text.count(" ") < 2 and is_stranger
+        if is_slip and self.names.closest(line.text[:80], 0.65):
             self.names.require(line.text[:80], line.number)
         self.read_sentence(line, _EXTRA * is_stranger)
 

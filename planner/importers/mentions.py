@@ -8,13 +8,13 @@ from dataclasses import replace
 from ...story.names import Names
 from ...story.subjects import Subject
 from ...story.text import plain_marks
-from ...story.words import NOT_KINDS, SETTINGS, TITLES
+from ...story.words import SETTINGS, TITLES
 from ..camera import shot_size
 from ..lexicon import BEINGS
 from ..prompts.nouns import short_noun
 from ..script.grammar import SUBJECTS, Statement, is_name
 from ..script.typed import shield, tidy, unshield
-from .entries import is_being
+from .entries import is_look
 
 NAMELESS = "A look with no name"  # the label of its note, until someone is found for it
 NO_NAME = 'This look has no name, so it is not drawn. Type "Name: look" under "Cast".'
@@ -32,6 +32,7 @@ _DRESSED = r"(?:,? (?:with|in|wearing) [^.,;]{3,120})*"
 _CALLED = r"(?i)\b(an? [^.:;]{3,80}?),? (?:named|called) $"
 _BESIDE = (
     r" \(([^()]{2,300})\)| ?— ?([^—.]{8,300})[—.]|"
+    r", (wearing [^.;]{3,120}?)(?:, [a-z]+s\b(?! and)|\.)|"
     rf", ((?:an? |(?=[a-z-]+ [a-z]+ (?:with|in) ))[^.,;]{{3,120}}{_DRESSED})[,.]"
 )
 _MOST = 24
@@ -54,7 +55,7 @@ def with_implied_cast(
     looks = {  # the fullest, of those in pictures if there are any
         name: look
         for group in ([t for t in texts if t[0] not in drawn], [t for t in texts if t[0] in drawn])
-        for name, look in sorted(_introductions(group, names), key=lambda found: len(found[1]))
+        for name, look in sorted(introductions_in(group, names), key=lambda found: len(found[1]))
     }
     front = [
         replace(s, text=shield(looks[s.name]), guess=_INTRODUCED)
@@ -127,7 +128,7 @@ def _may_be_someone(name: str) -> bool:
     return len(name) > 2 and is_name(name) and not is_place and not shot_size(f"{name} shot")
 
 
-def _introductions(texts: Sequence[tuple[int, str]], names: Names) -> Iterator[tuple[str, str]]:
+def introductions_in(texts: Sequence[tuple[int, str]], names: Names) -> Iterator[tuple[str, str]]:
     """ "Pip (a small hedgehog)", "Pip, a small hedgehog," or "a small hedgehog named Pip"."""
     for _, text in texts:
         for mention in (m for m in names.find(text) if not m.possessive):
@@ -137,8 +138,7 @@ def _introductions(texts: Sequence[tuple[int, str]], names: Names) -> Iterator[t
                 yield mention.name, before[1] + next(re.finditer(_DRESSED, text[mention.end :]))[0]
             look = next(filter(None, after.groups()), "") if after else ""
             is_set_off = after and after[1] and re.match("an? ", look)
-            traits = {*re.findall(r"\w+", look)} & {*NOT_KINDS.split(), "wearing"}
-            if is_set_off or is_being(look) or len(traits) > 1:
+            if is_set_off or is_look(look):
                 yield mention.name, tidy(look)
 
 

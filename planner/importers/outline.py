@@ -9,8 +9,8 @@ from ..script.headings import Heading, page_kind, read_heading
 from ..script.labels import label_kind
 from ..script.typed import TypedLine
 from .entries import read_entry
-from .front import section_title
 from .imported import is_remark, is_text
+from .titles import section_title
 from .vocabulary import kind_of, labelled
 
 _ART = r"(?i)illustration|image(?: prompt)?|art|visual|description"
@@ -105,7 +105,7 @@ def _leaves(line: TypedLine, section: Section, outer: int, is_last: bool, listed
     bare, cast = not labelled(_as_labelled(line).text), section_title(line) == "character"
     found = labelled(line.text)
     is_title = cast or not found or (line.level < 7 and found.kind in ("", "story"))
-    is_title = is_title or line.level < outer
+    is_title = is_title or line.level < outer + bool(found and found.kind == "field")
     is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
     if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
         return True

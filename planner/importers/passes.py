@@ -22,7 +22,8 @@ _Pass = list[Section]
 def one_pass(sections: Sequence[Section]) -> tuple[list[Section], list[Statement]]:
     """The fullest pass, or one of words joined with one of pictures; and the lines left over."""
     passes = _passes(sections)
-    used = [max(passes, key=lambda each: (_distinct_frames(each), _pictured(each)))]
+    enough = 0.7 * max(map(_distinct_frames, passes))
+    used = [max((each for each in passes if _distinct_frames(each) >= enough), key=_worth)]
     used += [other for other in passes if _completes(other, used[0])][:1]
     unused = (section for each in passes if all(each is not u for u in used) for section in each)
     left = [skipped(line, _AGAIN) for section in unused for line in (section.line, *section.body)]
@@ -38,6 +39,11 @@ def one_pass(sections: Sequence[Section]) -> tuple[list[Section], list[Statement
     ], left
 
 
+def _worth(run: _Pass) -> tuple[bool, bool, bool]:
+    has_words = any(kind_of(label) in PRINTED for label in _labels(run))
+    return _pictured(run) > 0, has_words, not run[0].line.is_cell
+
+
 def _passes(sections: Sequence[Section]) -> list[_Pass]:
     """A new one starts where, below other matter, a heading's number comes again."""
     passes, seen = [list[Section]()], dict[tuple[str, int | None], Section]()
@@ -49,8 +55,17 @@ def _passes(sections: Sequence[Section]) -> list[_Pass]:
             restyled = _style(first) != _style(section)
             if restyled or (section.heading.word == top and not _goes_on(passes[-1], run)):
                 passes.append([])
+        if passes[-1] and _is_other_kind(passes[-1], section):
+            passes.append([])
         passes[-1].append(section)
     return passes
+
+
+def _is_other_kind(before: _Pass, section: Section) -> bool:
+    """A table that sums up frames with headings, or the other way round."""
+    first = next((each for each in before if each.heading.word != "cover"), section)
+    is_titled = any(0 < line.level < 7 for line in section.above)
+    return is_titled and first.line.is_cell != section.line.is_cell
 
 
 def _key(section: Section) -> tuple[str, int | None]:

@@ -11,13 +11,14 @@ from ..phrases import DOING
 from ..script.grammar import Statement, is_name
 from ..script.labels import SEPARATOR, split_at_separator
 from ..script.typed import TypedLine, tidy
-from ..wishes import Wish, read_wish
+from ..wishes import ACROSS, SIZES, UPRIGHT, Wish, read_wish
 from .sentences import shown_in
 from .slips import check_marks
 from .speech import could_be_said, is_quoted, is_speech, split_printed
 
 _SAID = "Read as speech, so it is printed and not drawn."
 _DONE = "Read as an action, so it is drawn and not printed."
+_UNPAIRED = rf"(?i) ?(?:\((?=[\d.]+[,; %]|(?:{'|'.join((*ACROSS, *UPRIGHT, *SIZES))})\b)[^)]*$|[\d., ;%]+\))"
 _MANNER = r"cont(?:'d|inued|\.)|thought\w*(?: b\w+)?|think\w*"
 
 
@@ -54,7 +55,7 @@ def split_person(line: TypedLine, names: Names, anyone: bool = False) -> PersonL
     else:
         return None
     placed = re.match(r" ?,? ?(?:\(([^()]*)\)|\[([-\d.,;% ]+)\])", marks[len(typed) :])
-    if not placed and re.match(r" ?(?:\([^)]*$|[\d., ;%]+\))", marks[len(typed) :]):
+    if not placed and re.match(_UNPAIRED, marks[len(typed) :]):
         raise StoryError(f"put {name}'s position in a pair of parentheses.", line.number)
     rest = line.text[len(typed) + (placed.end() if placed else 0) :]
     parts = _outfit_verb_words(rest, bool(placed), names)

@@ -9,7 +9,7 @@ from ..script.reader import Reading, read_statements
 from ..script.typed import TypedLine, split_lines
 from .fountain import read_fountain
 from .headed import read_headed
-from .implied import with_headings, with_numbers
+from .implied import with_headings, with_numbers, with_unnumbered
 from .imported import UNUSED, Imported, skipped
 from .json_story import read_json
 from .json_text import find_json
@@ -39,6 +39,8 @@ def import_story(text: str, by_notes: bool = True) -> Imported:
         worded = with_numbers([line for line in unfolded(tabled) if line.text != "//"])
         if all(heading.word in ("", "cover") for heading in frame_starts(worded).values()):
             worded = with_headings(worded, by_notes)
+        else:
+            worded = with_unnumbered(worded)
         starts = frame_starts(worded)
         found = read_headed(worded, starts) if starts else read_unheaded(worded)
         lines = tabled + lines

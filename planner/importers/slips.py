@@ -42,5 +42,7 @@ def check_speaker(line: TypedLine, names: Names) -> None:
         and " " not in match[1]
         and re.match(f"(?=[a-z]){DOING}", marks[match.end() :])
     )
-    if wish.box or wish.across or acts or names.closest(match[1], 0.75):
+    is_close = match[1].count(" ") < 2 and names.closest(match[1], 0.75, whole=True)
+    is_shared = sum(match[1].lower() in name.lower().split() for name in names) > 1  # a surname
+    if wish.box or wish.across or acts or (is_close and not is_shared):
         names.require(match[1], line.number)

@@ -12,9 +12,10 @@ from ..script.labels import label_kind
 from ..script.subjects import subjects_of
 from ..script.typed import TypedLine
 from .entries import describes, read_entry
-from .front import read_front, section_title
+from .front import read_front
 from .imported import TITLE, Imported, is_chatter, is_remark, skipped
 from .loose import FrameReader
+from .titles import section_title
 from .vocabulary import labelled
 
 _TRIGGER = '"img" is left out. The Character Reference node gives a character a picture.'

@@ -12,6 +12,7 @@ from ..script.labels import MARKS, Labelled, label_kind, read_label
 _TELLING = (
     ("number", r"(?:#|no\.?|num|number|id|index|order|seq|sequence)$"),
     ("negative", "negative"),
+    ("narration", "^caption (?:in|box|at|above|below)"),
     (
         "picture",
         r"^(?:video|subjects?)$|(?:shot|panel|frame) descri|character (?:action|pose)|^action"

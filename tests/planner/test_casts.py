@@ -88,10 +88,49 @@ def test_only_characters_join_the_cast(front):
     assert looks(read(story)) == {"Pip": "a hedgehog"}
 
 
+PROFILES = """# The Oar: Characters and Pictures
+
+## Characters
+### The crew
+#### Tavi (Before)
+**Physical description:**
+- A sleek otter
+- Eyes: amber, wide
+**Manner:**
+- Always the same: kind
+#### Tavi (After)
+An otter in a gold cloak
+## Others
+### Bruna
+- Tall, with grey fur
+- Personality: gruff
+## Key locations
+### The Weir
+Mossy steps under white water
+## Pages
+"""
+
+
+def test_subjects_with_a_heading_each():
+    reading = read(PROFILES + pages("Tavi greets Bruna at the Weir", "Bruna naps"))
+    assert looks(reading) == {
+        "Tavi": "A sleek otter, amber eyes, wide",
+        "Bruna": "Tall, with grey fur",
+    }
+    assert reading.plan.subject("Tavi").described("After") == "An otter in a gold cloak"
+    assert reading.plan.place_of(reading.plan.frames[0]).name == "The Weir"
+    assert ("Always the same", "kind") in reading.plan.fields
+
+
 def test_an_extra_is_part_of_the_scene_and_a_misspelt_name_is_an_error():
     reading = read(f"{CAST}Frame 1: a fair\nCharacters: Pip, Jugglers")
     assert reading.plan.frames[0].scene == "a fair, Jugglers" and "not in the cast" in told(reading)
     assert "Did you mean Mabel" in str(refusal(f"{CAST}Frame 1: a fair\nCharacters: Pip, Mable"))
+
+
+@pytest.mark.parametrize(("aside", "action"), [("8", "aged 8"), ("left to right", "left to right")])
+def test_an_age_or_a_movement_in_parentheses_is_no_position(aside, action):
+    assert who(last(f"{CAST}Frame 1: a pond\nPip ({aside})")) == {"Pip": action}
 
 
 def test_a_looks_name_in_parentheses_puts_it_on():
@@ -110,6 +149,14 @@ def test_a_looks_name_in_parentheses_puts_it_on():
 def test_what_someone_does_as_they_are_introduced_is_no_look(action, look, deed):
     reading = read(PLAY.format(action))
     assert (looks(reading), who(reading.plan.frames[0])) == ({"Jo": look}, {"Jo": deed})
+
+
+def test_a_screenplay_with_no_capitals_wrapped_speech_and_markdown():
+    action = "**tone:** quiet\n**pacing:** slow\n\nJo, wearing a red hat, waves.\n\n---"
+    reading = read(PLAY.format(action).replace("Hello.", "Hello to\nyou all."))
+    (frame,) = reading.plan.frames
+    assert looks(reading) == {"Jo": "wearing a red hat"} and "quiet" not in frame.scene
+    assert frame.captions == ("Jo: Hello to you all.",)
 
 
 def test_a_title_page_and_a_transition_are_nobody():

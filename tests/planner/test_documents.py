@@ -60,6 +60,33 @@ def test_a_heading_of_the_artists_own_word_is_kept():
     assert [frame.heading for frame in plan.frames] == ["Beat 1.1", "Beat 1.2", "Beat 1.3"]
 
 
+def test_a_cover_and_an_epilogue_with_titles_of_their_own():
+    part = "## {}\n**Visual:** a hill\n"
+    pages = each("## Page {n}\n**Visual:** {art}\n")
+    story = (
+        part.format("Front cover design") + pages + part.format("Epilogue") + "## Tips\nBe kind."
+    )
+    first, *_, end = read(CAST + story).plan.pages
+    assert (first.kind, first.frames[0].scene) == ("cover", "a hill")
+    assert (end.kind, end.frames[0].heading, end.frames[0].scene) == (
+        "picture",
+        "Epilogue",
+        "a hill",
+    )
+
+
+def test_a_table_that_sums_up_the_frames_adds_none():
+    table = "## Summary\n| ID | Location |\n|-|-|\n" + each("| S{n} | a zoo |\n")
+    plan = read(CAST + each("## Scene {n}\nVisual: {art}\n") + table).plan
+    assert len(plan.frames) == 3 and "zoo" not in drawn(plan)
+
+
+def test_counted_headings_below_a_cast_need_no_labels():
+    plan = read(CAST + each("### Slot {n} (top left) - The Start\n{art}\n")).plan
+    assert [list(who(frame)) for frame in plan.frames] == [["Pip"], ["Mabel"], ["Otto"]]
+    assert "top left" not in drawn(plan)
+
+
 def test_an_llm_still_divides_prose_that_has_art_notes():
     reading = plan_story(each("{text}\n[Illustration: {art}]\n"), 2, llm=Scripted())
     assert (reading.form, len(reading.plan.frames)) == ("llm", 2)
