@@ -18,7 +18,8 @@ from .speech import could_be_said, is_quoted, is_speech, split_printed
 
 _SAID = "Read as speech, so it is printed and not drawn."
 _DONE = "Read as an action, so it is drawn and not printed."
-_UNPAIRED = rf"(?i) ?(?:\((?=[\d.]+[,; %]|(?:{'|'.join((*ACROSS, *UPRIGHT, *SIZES))})\b)[^)]*$|[\d., ;%]+\))"
+_POSITIONS = "|".join((*ACROSS, *UPRIGHT, *SIZES))
+_UNPAIRED = rf"(?i) ?(?:\((?=[\d.]+[,; %]|(?:{_POSITIONS})\b)[^)]*$|[\d., ;%]+\))"
 _MANNER = r"cont(?:'d|inued|\.)|thought\w*(?: b\w+)?|think\w*"
 
 
