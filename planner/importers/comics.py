@@ -129,6 +129,11 @@ def is_talkative(sections: Sequence[Section]) -> bool:
     return 4 * sum(is_speech(text) or name.isupper() for name, text in said) >= len(said) > 1
 
 
+def is_quoting(sections: Sequence[Section]) -> bool:
+    quoted = [is_quoted(text) for _, _, text in _spoken(sections) if is_speech(text)]
+    return 4 * sum(quoted) > 3 * len(quoted)
+
+
 def cast_listed_in(sections: Sequence[Section], things: Names) -> list[Statement]:
     """Those whom "Characters:" lines list."""
     entries = [each for section in sections for each in _listed(section.body)]
@@ -142,10 +147,11 @@ def cast_speaking_in(sections: Sequence[Section], things: Names) -> list[Stateme
     """Those who speak, and come up again."""
     spoken = [each for each in _spoken(sections) if not re.search(_UNSEEN, each[0].text)]
     told = "\n".join(x.text for each in sections for x in (each.line, *each.body)).lower()
+    quoting = is_quoting(sections)
     entries = [
         Statement("character", "", name, line=line.number)
-        for line, name, _ in spoken
-        if told.count(name.lower()) > 1 or len(spoken) < 3
+        for line, name, text in spoken
+        if (told.count(name.lower()) > 1 or len(spoken) < 3) and (is_speech(text) or not quoting)
     ]
     return _cast_of(entries, things) if is_talkative(sections) else []
 

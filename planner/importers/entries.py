@@ -7,6 +7,7 @@ from ...story.text import fold, plain_marks
 from ...story.words import NOT_KINDS
 from ..lexicon import BEINGS
 from ..script.grammar import Statement, is_name
+from ..script.headings import FRAME_WORDS
 from ..script.labels import split_at_separator
 from ..script.typed import tidy
 from .vocabulary import spaced
@@ -14,7 +15,7 @@ from .vocabulary import spaced
 _WHOLE_LOOK = "appearance|looks?|description|species|race|visuals?|physical|prompt|design"
 _PART_OF_LOOK = (
     "clothes|clothing|outfit|costume|wardrobe|age|hair|eyes?|skin|fur|build|gender|colou?rs?|features|"
-    "accessories"
+    "accessories|face|body"
 )
 _NO_LOOK = "personality|role|traits|notes?|voice|motivation|goal|arc|backstory|relationships?"
 _TRAITS = frozenset([*NOT_KINDS.split(), "wearing"])
@@ -43,7 +44,8 @@ def read_entry(text: str, listed: bool = False) -> list[Statement]:
             aside = re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", aside)
             rest = ", ".join(filter(None, ["" if alias else aside, inner[2]]))
         if is_name(name) and (len(name.split()) <= 5 or listed and name.istitle()):
-            aliases = [Statement("alias", alias, name)] if alias else []
+            name, *others = name.split(" / ")
+            aliases = [Statement("alias", each, name) for each in [*others, alias] if is_name(each)]
             return [Statement("character", tidy(rest), name), *aliases]
     return []
 
@@ -53,6 +55,11 @@ def read_entries(text: str) -> list[list[Statement]]:
     commas = ";" if re.search("[:;]", text) else r"(?:,? and |,)(?![^()]*\))"
     pieces = filter(None, map(str.strip, re.split(commas, plain_marks(text).rstrip("."))))
     return [read_entry(piece, listed=True) or read_entry(f"{piece}:") for piece in pieces]
+
+
+def is_about_pages(name: str) -> bool:
+    """ "Volume 2" or "Splash Page", which a story mentions as it would a character."""
+    return bool(re.search(rf" \d+\b|\b(?:{FRAME_WORDS})s?\b", fold(name)))
 
 
 def is_being(text: str) -> bool:

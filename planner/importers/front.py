@@ -10,7 +10,16 @@ from ...story.text import fold
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name, read_front_line
 from ..script.labels import Labelled, label_kind
 from ..script.typed import TypedLine, tidy
-from .entries import NO_LOOK, describes, is_detail, part_of_look, read_entries, read_entry
+from .entries import (
+    NO_LOOK,
+    describes,
+    is_about_pages,
+    is_detail,
+    is_look,
+    part_of_look,
+    read_entries,
+    read_entry,
+)
 from .imported import TITLE, is_remark, skipped
 from .mentions import NAMELESS, NO_NAME
 from .profiles import read_profiles
@@ -38,7 +47,8 @@ def read_front(lines: Sequence[TypedLine], story: str, is_later: bool = False) -
     """
     profiles, lines = read_profiles(lines, story)
     is_titled = any(section_title(line) == "character" for line in lines)
-    front = _Front(story, is_later, is_titled or any(s.kind == "character" for s in profiles))
+    is_titled = is_titled or any(said.kind == "character" for said in profiles)
+    front = _Front(story, is_later, is_titled, any(1 < line.level < 7 for line in lines))
     for line, after in zip(lines, [*lines[1:], None], strict=False):
         front.has_details = after is not None and after.indent > line.indent
         front.read(line.with_text(re.sub(r"^\(?\d{1,3}[.)] ", "", line.text)))
@@ -58,6 +68,7 @@ class _Front:
     story: str
     is_later: bool
     titled: bool  # a line says where the cast is
+    has_parts: bool  # under Markdown headings, where many a line has a label
     said: list[Statement] = field(default_factory=list)
     section: str = ""
     level: int = 0  # of the section's title
@@ -159,8 +170,9 @@ class _Front:
             rf"(?<![A-Za-z])(?:{name}|{name.upper()}|[@\[](?i:{name}))(?![a-z])", self.story
         )
         plain = describes(entry) and entry.name.istitle() and re.match(_PLAIN_LOOK, entry.text)
-        is_label = is_detail(entry.name, entry.text) or re.search(r" \d+\b", entry.name)
-        is_named = named and (not is_label or describes(entry))
+        is_label = is_detail(entry.name, entry.text) or is_about_pages(entry.name)
+        is_label = is_label or (self.has_parts and not is_look(entry.text))
+        is_named = named and (not is_label or re.match("an? ", entry.text))
         return bool(re.search(r"[^\W\d]", entry.text) and (is_named or plain))
 
     def _read_outside(self, line: TypedLine, found: Labelled | None, awaited: str) -> None:

@@ -15,7 +15,7 @@ from . import comics, manuscripts, run_ons
 from .front import read_fronts
 from .imported import Imported, is_remark, is_text
 from .loose import FrameReader
-from .mentions import NAMELESS, with_implied_cast, with_lone_character
+from .mentions import NAMELESS, shows_cast, with_implied_cast, with_lone_character
 from .outline import Section, sorted_lines
 from .passes import one_pass
 from .people import split_person
@@ -41,16 +41,19 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
     called = [] if has_cast else comics.cast_listed_in(every, names)
     front += [] if has_cast else called or comics.cast_speaking_in(sections, names)
     reader = _read_sections(sections, front, is_listed)
+    # In a plain script, a frame that names nobody is scenery.
+    labels = (labelled(line.text) for each in sections for line in each.body)
+    is_plain = not any(found and found.kind == "picture" for found in labels) and not any(
+        each.line.level or each.line.is_cell or each.heading.word == "panel" for each in sections
+    )
     if not is_listed:
-        # In a plain script with no cast, every frame is scenery.
-        is_plain = {each.heading.word for each in sections} <= {"", "frame"} and not any(
-            labelled(line.text) for each in sections for line in each.body
-        )
         if (implied := with_implied_cast(front, reader.said, not (is_plain or called))) != front:
             front, reader = implied, _read_sections(sections, implied, False)
     form = "manuscript" if reader.told else "table" if sections[0].line.is_cell else "script"
     said = (*front, *again, *with_lone_character(front, reader.said))
-    return Imported(said, form, () if is_listed else tuple(lines))
+    return Imported(
+        said, form, () if is_listed and (is_plain or shows_cast(said)) else tuple(lines)
+    )
 
 
 def _read_sections(
@@ -64,6 +67,7 @@ def _read_sections(
         names,
         talkative=not told and comics.is_talkative(pictures),
         told=told,
+        quoting=comics.is_quoting(pictures),
         fields=comics.fields_in(pictures),
         checks_names=is_listed or not any(names),
     )

@@ -21,7 +21,7 @@ from .json_frames import frames_among, inner_frames, with_picture
 from .json_items import Item, items_of, members, text_of
 from .json_text import JsonObject, decode
 from .loose import FrameReader
-from .mentions import with_implied_cast, with_lone_character
+from .mentions import shows_cast, with_implied_cast, with_lone_character
 from .sentences import shown_in
 from .vocabulary import guess_about
 
@@ -46,7 +46,9 @@ def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
     shown = _statements(frames, front, is_listed)
     if not is_listed and (implied := with_implied_cast(front, shown, not listed)) != front:
         front, shown = implied, _statements(frames, implied, False)
-    return Imported((*front, *with_lone_character(front, shown)), "json")
+    statements = (*front, *with_lone_character(front, shown))
+    is_cast = listed or (is_listed and shows_cast(statements))
+    return Imported(statements, "json", () if is_cast else tuple(lines))
 
 
 def _statements(frames: Item, front: Sequence[Statement], is_listed: bool) -> list[Statement]:

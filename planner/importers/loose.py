@@ -34,6 +34,7 @@ class FrameReader:
     bracketed: bool = False  # there "#7" starts a caption too
     talkative: bool = False  # "Name: Text" is mostly speech in this story
     told: bool = False  # a manuscript: a line with no label is the page's text
+    quoting: bool = False  # the story puts its speech in quotation marks
     fields: frozenset[str] = frozenset()  # labels that are no speakers
     checks_names: bool = True  # a cast that was only guessed makes no other name a slip
     said: list[Statement] = field(default_factory=list)
@@ -88,7 +89,8 @@ class FrameReader:
         return None if found and is_sentence and not label_kind(found.label) else found
 
     def _is_said(self, text: str) -> bool:
-        return is_speech(text) or (self.talkative and could_be_said(text))
+        """By someone who is not in the cast."""
+        return is_speech(text) or (self.talkative and not self.quoting and could_be_said(text))
 
     def _is_cued(self, who: PersonLine) -> bool:
         """Whether the line is a comic's balloon, which leaves the picture to the heading."""

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...story.names import Names
+from ...story.plan import ONE_PICTURE
 from ...story.subjects import Subject
 from ...story.text import plain_marks
 from ...story.words import SETTINGS, TITLES
@@ -76,13 +77,20 @@ def with_lone_character(front: Sequence[Statement], said: Sequence[Statement]) -
     if not owner or any(s.kind == "appear" and s.name == owner for s in said):
         return list(said)
     seen = Statement("appear", name=owner, guess=_EVERYWHERE.format(owner))
-    shown = {"picture", "cover", "spread", ""}
     return [
         each
         for s in said
         for each in (s, replace(seen, line=s.line))
-        if each is s or (s.kind in ("page", "panel") and s.detail in shown)
+        if each is s or s.kind == "panel" or (s.kind == "page" and s.detail in ONE_PICTURE)
     ]
+
+
+def shows_cast(said: Sequence[Statement]) -> bool:
+    """False where the pictures describe their people, and hardly ever name them."""
+    cast = {s.name for s in said if s.kind == "character"}
+    shown = [s.name for s in said if s.kind == "appear"]
+    frames = sum(s.kind == "panel" or s.detail in ONE_PICTURE for s in said)
+    return frames < 3 or 4 * len(shown) > frames or 2 * len(cast & {*shown}) > len(cast)
 
 
 def _recurring(said: Sequence[Statement], texts: Sequence[tuple[int, str]]) -> dict[str, int]:

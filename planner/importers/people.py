@@ -20,7 +20,7 @@ _SAID = "Read as speech, so it is printed and not drawn."
 _DONE = "Read as an action, so it is drawn and not printed."
 _POSITIONS = "|".join((*ACROSS, *UPRIGHT, *SIZES))
 _UNPAIRED = rf"(?i) ?(?:\((?=[\d.]+[,; %]|(?:{_POSITIONS})\b)[^)]*$|[\d., ;%]+\))"
-_MANNER = r"cont(?:'d|inued|\.)|thought\w*(?: b\w+)?|think\w*"
+_MANNER = r"(?i)cont(?:'d|inued|\.)|thought\w*(?: b\w+)?|think\w*"
 
 
 @dataclass(frozen=True)

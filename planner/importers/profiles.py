@@ -8,7 +8,7 @@ from ...story.names import Names, name_key
 from ...story.subjects import Subject
 from ..script.grammar import Statement, is_name
 from ..script.typed import TypedLine, tidy
-from .entries import NO_LOOK, is_being, is_detail, is_look, part_of_look, read_entry
+from .entries import NO_LOOK, is_about_pages, is_being, is_detail, is_look, part_of_look, read_entry
 from .imported import is_remark, skipped
 from .titles import section_title
 from .vocabulary import kind_of, labelled
@@ -88,7 +88,7 @@ def _is_profile(
         return bool(block or entry[0].text) and not is_label
     opening = " ".join([entry[0].text, *(line.text for line in block[:4] if line.level in (0, 7))])
     is_often = len(re.findall(rf"\b(?:{re.escape(name)}|{re.escape(name.upper())})\b", story)) > 1
-    is_other = kind_of(name) or re.search(r"\d", name) or any(map(section_title, block))
+    is_other = kind_of(name) or is_about_pages(name) or any(map(section_title, block))
     return is_often and is_look(opening) and not is_other
 
 

@@ -14,12 +14,14 @@ from .imported import UNUSED, Imported, skipped
 from .json_story import read_json
 from .json_text import find_json
 from .markdown import unfolded, without_settings
+from .mentions import shows_cast
 from .outline import frame_starts
 from .slugs import is_slug
 from .tables import with_tables
 from .unheaded import read_unheaded, split_front
 
 _EXAMPLE = 'a line "Frame 1: a misty pond", then a line such as "Pip: waving" for each character'
+_CODE = r"(?:const|let|var) \w+ = |(?:async )?(?:def|function) \w+\(|module\.exports"
 _CONNECT = "Connect a Local LLM or Server LLM node to the planner's llm input"
 
 
@@ -30,6 +32,8 @@ def read_script(text: str) -> Reading:
 def import_story(text: str, by_notes: bool = True) -> Imported:
     """Every line that says anything is in a statement, or in the prose."""
     lines = without_settings(split_lines(text), text)
+    if len(code := [line for line in lines if re.match(_CODE, line.text)]) > 2:
+        raise StoryError("this is a program's source. Paste the story alone.", code[0].number)
     if (start := find_json(text)) is not None:
         found = read_json(text, start, lines)
     elif is_screenplay(lines):
@@ -126,5 +130,8 @@ def reading_of(found: Imported) -> Reading:
         )
     if not reading.plan.cast and (found.prose or found.form != "script"):
         text = 'There is no cast, so every frame is scenery. List the characters under "Cast".'
+        return replace(reading, notes=(Note(text), *reading.notes))
+    if found.prose and found.form != "screenplay" and not shows_cast(found.statements):
+        text = "Few pictures name anyone in the cast. Put the names in, or connect an LLM."
         return replace(reading, notes=(Note(text), *reading.notes))
     return reading

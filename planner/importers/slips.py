@@ -34,7 +34,9 @@ def check_speaker(line: TypedLine, names: Names) -> None:
     marks = plain_marks(line.text)
     form = rf"([^():]{{1,60}}?) ?(\([^()]*\))?(?: as [^:]+| says| thinks)?({SEPARATOR}|$)"
     match = re.match(form, marks)
-    if not match or not is_name(match[1]) or names.find(match[1]):
+    if not match or (marks.endswith(":") and match.end() < len(marks)):
+        return
+    if not is_name(match[1]) or names.find(match[1]):
         return
     wish = read_wish(match[2][1:-1], line.number)[0] if match[2] else Wish()
     acts = (

@@ -125,7 +125,7 @@ def _is_count(column: str) -> bool:
 
 def _list_of(column: str) -> str | None:
     """The title of the list that a table with this first column is. A "Name" could be in any."""
-    key = fold(spaced(column)).removesuffix(" name")
+    key = fold(spaced(column)).split(" / ")[-1].removesuffix(" name")
     return "" if key == "name" else _LISTS.get(key.removesuffix("s"))
 
 

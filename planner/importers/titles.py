@@ -19,7 +19,7 @@ def section_title(line: TypedLine) -> str:
     text = re.sub(r"(?i) ?\([^()]*\)|^(?:\w+ )?\d+ ?[.:–—-] ", "", plain_marks(line.text))
     if line.level or (text.count(" ") < 3 and not line.is_item and text.isupper()):
         for kind, words in _LISTS.items():
-            if re.fullmatch(rf"(?i)[\w &/]{{0,24}}(?:{words})[\w &/,-]{{0,32}}:?", text):
+            if re.fullmatch(rf"(?i)[\w &/]{{0,24}}(?:{words})[\w &/,–—-]{{0,32}}:?", text):
                 return "" if re.search(r"\d", text) else kind
     found = labelled(line.text)
     return found.kind if found and found.kind in SUBJECTS and not found.value else ""

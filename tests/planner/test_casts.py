@@ -6,7 +6,9 @@ import pytest
 
 from storybooth.editor.front import with_cast_lines
 from storybooth.editor.typed import Typed
+from storybooth.planner.plan import plan_story
 from storybooth.tests.planner.reading import CAST, last, read, refusal, told, who
+from storybooth.tests.planner.scripted import Scripted
 
 PLAY = "EXT. POND - DAY\n\n{}\n\nJO\nHello.\n"
 
@@ -120,6 +122,28 @@ def test_subjects_with_a_heading_each():
     assert reading.plan.subject("Tavi").described("After") == "An otter in a gold cloak"
     assert reading.plan.place_of(reading.plan.frames[0]).name == "The Weir"
     assert ("Always the same", "kind") in reading.plan.fields
+
+
+@pytest.mark.parametrize("is_json", [False, True])
+def test_pictures_that_name_nobody_are_noted_and_an_llm_finds_who_is_in_them(is_json):
+    shown = ["the small one digs", "the white one rows", "the old one naps"]
+    story = CAST + (
+        json.dumps({"pages": [{"art": a} for a in shown]}) if is_json else pages(*shown)
+    )
+    assert "Few pictures name anyone" in told(read(story))
+    plan = plan_story(story, llm=Scripted()).plan
+    assert [frame.heading for frame in plan.frames] == ["Page 1", "Page 2", "Page 3"]
+    assert all(frame.appearances for frame in plan.frames) and plan.cast == read(story).plan.cast
+
+
+def test_a_name_in_two_languages():
+    table = "| Figur / Character | Description |\n|-|-|\n| Igel / Pip | a hedgehog |\n"
+    assert who(last(table + pages("Pip digs"))) == {"Igel": "digs"}
+
+
+def test_an_instruction_among_quoted_speeches_is_no_speech():
+    lines = 'PIP: "Row!"\nMABEL: "I am."\nCRITICAL: Full bleed\nCROWD: "Go!"'
+    assert last(f"{CAST}Panel 1: a pond\n{lines}").captions == ('"Row!"', '"I am."', '"Go!"')
 
 
 def test_an_extra_is_part_of_the_scene_and_a_misspelt_name_is_an_error():

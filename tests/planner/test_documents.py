@@ -5,7 +5,7 @@ import json
 import pytest
 
 from storybooth.planner.plan import plan_story
-from storybooth.tests.planner.reading import CAST, drawn, last, read, said, told, who
+from storybooth.tests.planner.reading import CAST, drawn, last, read, refusal, said, told, who
 from storybooth.tests.planner.scripted import Scripted
 
 TEXTS = ("Pip dug a hole.", "Mabel rowed away.", "Otto slept on.")
@@ -203,3 +203,8 @@ def test_json_scenes_that_frames_refer_to_are_places():
     story = {"scenes": scenes, "moments": [{"scene": "den", "action": "Pip naps"}] * 2}
     plan = read(CAST + json.dumps(story)).plan
     assert [plan.place_of(frame).description for frame in plan.frames] == ["a dry burrow"] * 2
+
+
+def test_a_programs_source_is_no_story():
+    source = each("const page{n} = `\nPage {n}: {art}`;\n")
+    assert str(refusal(source)).startswith("Line 1: this is a program's source")
