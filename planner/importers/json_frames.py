@@ -11,7 +11,9 @@ from .stand_ins import may_describe
 def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
     """The list of frames, and the other items. Scenes that frames refer to by id are places."""
     lists = [item for item in top if item.frame_word or item.objects and item.kind not in SUBJECTS]
-    places = [item for item in lists if any(_refers(other, item) for other in lists)]
+    said = (i for item in lists for each in item.objects for i in items_of(each))
+    ids = {i.text for i in said if i.kind == "scene" and isinstance(i.value, str)}
+    places = [item for item in lists if any(text_of(o.get("id")) in ids for o in item.objects)]
     frames = max(
         (item for item in lists if item not in places),
         key=lambda item: (bool(item.frame_word), bool(item.objects), len(text_of(item.value))),
@@ -19,12 +21,6 @@ def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
     )
     rest = [item for item in top if item is not frames]
     return frames, [replace(i, path=("places",)) if i in places else i for i in rest]
-
-
-def _refers(frames: Item, item: Item) -> bool:
-    ids = {each.get("id") for each in item.objects if isinstance(each.get("id"), str)}
-    said = (i for each in frames.objects for i in items_of(each) if i.kind == "scene")
-    return frames is not item and any(i.text in ids for i in said)
 
 
 def inner_frames(items: Sequence[Item]) -> Item | None:

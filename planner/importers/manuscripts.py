@@ -109,9 +109,9 @@ def kind_of_page(page: Section) -> PageKind:
 def is_front_matter(page: Section) -> bool:
     """A page called the title page or the dedication, with nothing for a picture below it."""
     called = page.heading.rest or page.heading.aside or page.heading.label
-    labels = [found for line in page.body if (found := labelled(line.text))]
-    is_words = all(found.kind in (*PRINTED, "title", "author", "field") for found in labels)
-    return is_words and bool(re.fullmatch(_FRONT_MATTER, called))
+    labels = filter(None, (labelled(line.text) for line in page.body))
+    words = (*PRINTED, "title", "author", "field")
+    return bool(re.fullmatch(_FRONT_MATTER, called)) and all(x.kind in words for x in labels)
 
 
 def has_picture(page: Section) -> bool:

@@ -16,6 +16,7 @@ from .vocabulary import kind_of, labelled
 _AGAIN = "Goes through the same pages again, so it is left out."
 _NEXT_PART = rf"(?i)\b(?:{DIVISION}\b|(?:story|episode|issue|book|volume|scene|sequence) #?\d)"
 _PICTURES = r"(?i)\b(?:art notes|images|visuals|prompts)\b|illustration"
+_SAMPLE = 24  # sections, which tell what a pass is like
 _Pass = list[Section]
 
 
@@ -28,9 +29,9 @@ def one_pass(sections: Sequence[Section]) -> tuple[list[Section], list[Statement
     unused = (section for each in passes if all(each is not u for u in used) for section in each)
     left = [skipped(line, _AGAIN) for section in unused for line in (section.line, *section.body)]
     if len(used) == 1:
-        return [_with_role(section, _role(used[0])) for section in used[0]], left
+        return _with_roles(used[0]), left
     used.sort(key=lambda each: (-len(each), each[0].line.number))
-    main, more = ([_with_role(section, _role(each)) for section in each] for each in used)
+    main, more = map(_with_roles, used)
     added = {_key(section): section for section in more}
     left += [skipped(section.line, "") for section in more]
     return [
@@ -53,7 +54,7 @@ def _passes(sections: Sequence[Section]) -> list[_Pass]:
         if section.above and first is not section and section.heading.number is not None:
             run = [section, *takewhile(lambda each: not each.above, sections[index + 1 :])]
             restyled = _style(first) != _style(section)
-            if restyled or (section.heading.word == top and not _goes_on(passes[-1], run)):
+            if restyled or (section.heading.word == top and not _goes_on(passes[-1][:_SAMPLE], run[:_SAMPLE])):
                 passes.append([])
         if passes[-1] and _is_other_kind(passes[-1], section):
             passes.append([])
@@ -144,10 +145,13 @@ def _completes(other: _Pass, main: _Pass) -> bool:
     return bool(_pictured(other) or _role(other)) or (is_text and len(other) >= len(main) - 1)
 
 
+def _with_roles(run: _Pass) -> _Pass:
+    label = _role(run)
+    return [_with_role(section, label) for section in run] if label else run
+
+
 def _with_role(section: Section, label: str) -> Section:
     """What follows the heading is the same kind of line, unless others stand below it."""
-    if not label:
-        return section
     inline = section.heading.rest and not section.body
     lines: list[TypedLine] = [section.line.with_text(section.heading.rest)] if inline else []
     body = [

@@ -67,6 +67,9 @@ def _entry(line: TypedLine, is_listed: bool = True) -> list[Statement]:
 
 def _is_named(entry: Sequence[Statement], story: str) -> bool:
     aliases = tuple(said.text for said in entry[1:])
+    words = " ".join([entry[0].name, *aliases]).split()
+    if not any(form in story for word in words for form in (word, word.title(), word.upper())):
+        return False
     found = Names.of([Subject(entry[0].name, "", aliases=aliases)]).find(story)
     return any(not story[mention.start : mention.end].islower() for mention in found)
 

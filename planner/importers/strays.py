@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...story.names import Names, name_key
+from ...story.plan import MAX_CAST
 from ...story.subjects import Subject
 from ..script.grammar import SUBJECTS, Statement
 from ..script.typed import TypedLine
@@ -18,6 +19,8 @@ _Lines = Mapping[int, TypedLine]
 def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list[Statement]:
     """Leaves out a list of headings that no frame names, and such a line below a list's bullets."""
     cast = [s for s in said if s.kind == "character"]
+    if len(cast) > 2 * MAX_CAST:  # it is refused, whatever is left out
+        return list(said)
     aliases = {c.name: tuple(s.text for s in said if _is_alias(s, c)) for c in cast}
     names = Names.of([Subject(c.name, c.text, aliases=aliases[c.name]) for c in cast])
     named = {mention.name for mention in names.find(story)}

@@ -57,6 +57,7 @@ def kind_of(label: str) -> str:
     return next(told, "")
 
 
+@lru_cache(maxsize=4096)
 def labelled(text: str) -> Labelled | None:
     found = read_label(text)
     return found and replace(found, kind=found.kind or kind_of(found.label))
