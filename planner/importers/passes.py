@@ -54,7 +54,9 @@ def _passes(sections: Sequence[Section]) -> list[_Pass]:
         if section.above and first is not section and section.heading.number is not None:
             run = [section, *takewhile(lambda each: not each.above, sections[index + 1 :])]
             restyled = _style(first) != _style(section)
-            if restyled or (section.heading.word == top and not _goes_on(passes[-1][:_SAMPLE], run[:_SAMPLE])):
+            if restyled or (
+                section.heading.word == top and not _goes_on(passes[-1][:_SAMPLE], run[:_SAMPLE])
+            ):
                 passes.append([])
         if passes[-1] and _is_other_kind(passes[-1], section):
             passes.append([])
