@@ -72,8 +72,10 @@ def main() -> None:
     add_sampling_options(parser)
     parser.add_argument("--script", type=_file, default=DEMO_STORY, help="a story, as UTF-8 text")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, default=Path("output/storyboard.png"))
+    parser.add_argument("--out", type=Path, default=Path("output/storyboard.png"), help="a PNG")
     args, flags = parser.parse_known_args()
+    if not args.out.suffix:
+        parser.error("--out must name a picture, such as board.png.")
     if args.checkpoint and args.checkpoint.suffix != ".safetensors":
         parser.error("--checkpoint takes a .safetensors file")
     try:

@@ -12,6 +12,11 @@ from ..wishes import Wish, read_wish
 
 _JOINING = "and|while|as|but|then|when|whilst|until"
 _JOINER = rf"(?:^|^(?:So|And|But|Then)|[,;.!?:–—]| -|:\d\d|\d ?[ap]m|\b(?:{_JOINING})) ?$"
+# "A close-up of Pip waving" is about Pip, as "Pip waving" is.
+_FRAMED = (
+    r"(?i)(.*\b(?:shot|view|close.?up|painting|illustration|image|portrait|panel|scene))"
+    r" (?:of|on|showing|shows) |we see "
+)
 _ABSENT = (
     r"\b(?:without|misses|missing|remembers|remembering|(?:think|dream)\w* (?:of|about)|"
     r"(?:look|search|wait)\w* for|(?:photo|picture|drawing|letter|note) (?:of|from)) $"
@@ -100,6 +105,12 @@ def read_sentence(
         for place in place_in("" if placed else rest, names)
     )
     cues = {name: ", ".join(filter(None, done)) for name, done in deeds.items()}
+    if shown and (framed := re.fullmatch(_FRAMED, text[: groups[0][0].start if groups else 0])):
+        where, *people = read_sentence(text[framed.end() :], names, wishes, placed)
+        scene = ", ".join(
+            filter(None, [_clause(re.sub(r"(?i)^the scene$", "", framed[1] or "")), where.text])
+        )
+        return [Statement("scene", scene, cue=cue), *(replace(s, cue=cues[s.name]) for s in people)]
     return [
         Statement("scene", scene, cue=cue),
         *(

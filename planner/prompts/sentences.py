@@ -12,8 +12,13 @@ STRANGER = "someone"
 def head_count(wording: Wording) -> str:
     """ "two characters, one hedgehog and one duck"."""
     kinds = Counter(figure.noun for figure in wording.characters)
-    who = listed([counted(noun, count) for noun, count in kinds.items()])
-    return f"{number_word(kinds.total())} characters, {who}" if len(kinds) > 1 else who
+    if len(kinds) < 2:
+        return listed([counted(noun, count) for noun, count in kinds.items()])
+    total, unknown = number_word(kinds.total()), kinds.pop("character", 0)
+    named = [counted(noun, count) for noun, count in kinds.items()]
+    return (
+        f"{total} characters, {listed([*named, counted('other', unknown)] if unknown else named)}"
+    )
 
 
 def whole(wording: Wording) -> list[str]:

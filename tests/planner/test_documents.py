@@ -208,3 +208,21 @@ def test_json_scenes_that_frames_refer_to_are_places():
 def test_a_programs_source_is_no_story():
     source = each("const page{n} = `\nPage {n}: {art}`;\n")
     assert str(refusal(source)).startswith("Line 1: this is a program's source")
+
+
+@pytest.mark.parametrize(
+    ("opening", "scene"),
+    [
+        ("An oil painting of", "An oil painting, a pond"),
+        ("We see", "a pond"),
+        ("The scene shows", "a pond"),
+    ],
+)
+def test_a_picture_of_two_gives_each_the_deed_and_neither_the_other(opening, scene):
+    frame = last(f"{CAST}Frame 1\nImage: {opening} Pip and Mabel rowing on a pond")
+    assert (frame.scene, who(frame)) == (scene, dict.fromkeys(["Pip", "Mabel"], "rowing on a pond"))
+
+
+def test_someone_of_no_known_kind_is_counted_last():
+    plan = read("Cast\nZed:\nPip: a hedgehog\nFrame 1: a pond\nZed\nPip").plan
+    assert "two characters, one hedgehog and one other, a pond" in drawn(plan)
