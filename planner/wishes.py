@@ -15,7 +15,7 @@ SIZES = ("small", "medium", "large", "full")
 _SYNONYMS = (
     "center=centre middle=centre centred=centre centered=centre upper=top lower=bottom "
     "big=large huge=large closeup=large foreground=large tiny=small distant=small "
-    "background=behind back=behind"
+    "background=behind back=behind smaller=small larger=large"
 )
 _FILLERS = ("on", "the", "at", "in", "to", "and", "of", "side", "corner", "frame", "far", "size")
 _SIDES = (*ACROSS, *UPRIGHT, "middle", "center")

@@ -12,6 +12,7 @@ from .words import EVERYDAY, SETTINGS, TITLES
 
 # Chinese, Japanese, Korean and Thai put no space after a name.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_KANA = "[\u30a0-\u30ff]"
 _LETTER = rf"[^\W{UNSPACED}]"
 _NOT_ADJECTIVES = "and at by for from in near of on or to with as while where when that"
 
@@ -138,8 +139,12 @@ def _short_forms(member: Subject) -> set[str]:
     title = {key.split()[0]} & set(TITLES.split())
     forms = {plain, " ".join(plain.split()[:2]), " ".join(words), single, words[-1], *title}
     forms |= {plain.split()[-1]} if "-" in words[-1] else set()
+    forms |= {*re.findall(f"(?<=[\u3400-\u9fff]){_KANA}+$", key)}  # a Japanese given name
     forms -= {*SETTINGS.split(), *"the little big old young man miss mrs sir".split()}
-    return {f for f in forms if len(f) > 2 and f[0].isalpha() and not f.endswith((" the", " of"))}
+    long = (
+        form for form in forms if len(form) > 2 - bool(re.match(_KANA, form)) and form[0].isalpha()
+    )
+    return {form for form in long if not form.endswith((" the", " of"))}
 
 
 def _whole_word(key: str) -> str:

@@ -17,7 +17,7 @@ from .slugs import slug_scene
 from .speech import could_be_said, is_quoted, is_speech
 from .vocabulary import kind_of, labelled
 
-_CUE = r"([^\W\d][\w .'’-]{0,30}?)(?: ?\([^()]*\))*"
+_CUE = r"(?![A-Z]{1,2}-?\d)([^\W\d][\w .'’-]{0,30}?)(?: ?\([^()]*\))*"
 _UNSEEN = r"(?i)\((?:off|v\.?o)"
 _ABOVE = "Stands above the first panel or shot, so it is kept as a note and not drawn."
 _CASTING = "There is no Cast list, so those who speak or are listed in a frame make the cast."

@@ -10,7 +10,7 @@ from ..script.grammar import Statement, is_name
 from ..script.headings import FRAME_WORDS
 from ..script.labels import split_at_separator
 from ..script.typed import tidy
-from .vocabulary import spaced
+from .vocabulary import kind_of, spaced
 
 _WHOLE_LOOK = "appearance|looks?|description|species|race|visuals?|physical|prompt|design"
 _PART_OF_LOOK = (
@@ -59,7 +59,7 @@ def read_entries(text: str) -> list[list[Statement]]:
 
 def is_about_pages(name: str) -> bool:
     """ "Volume 2" or "Splash Page", which a story mentions as it would a character."""
-    return bool(re.search(rf" \d+\b|\b(?:{FRAME_WORDS})s?\b", fold(name)))
+    return bool(re.search(rf" \d+\b|^p\d+$|\b(?:{FRAME_WORDS})s?\b", fold(name)))
 
 
 def is_being(text: str) -> bool:
@@ -68,7 +68,11 @@ def is_being(text: str) -> bool:
 
 def is_look(text: str) -> bool:
     """Whether it names a being, or two such things as hair, clothes and colours."""
-    return is_being(text) or len({*re.findall(r"\w+", text.lower())} & _TRAITS) > 1
+    return is_being(text) or has_traits(text)
+
+
+def has_traits(text: str) -> bool:
+    return len({*re.findall(r"\w+", text.lower())} & _TRAITS) > 1
 
 
 def describes(entry: Statement) -> bool:
@@ -89,6 +93,13 @@ def part_of_look(label: str, value: str) -> str | None:
     first, *more = re.split(r"(?=,| \(| with )", value, maxsplit=1)
     is_bare = part and part[0] not in value.lower() and 0 < len(first) < 40
     return f"{first} {part[0]}{''.join(more)}" if part and is_bare else value
+
+
+def look_in(label: str, value: str) -> str | None:
+    """As `part_of_look`, but a label that tells nothing leaves it to the words after it."""
+    is_other = re.search(rf"\b(?:{_NO_LOOK})\b", fold(label)) or kind_of(label) == "field"
+    own = part_of_look(label, value)
+    return value if own is None and not is_other and has_traits(value) else own
 
 
 def is_detail(label: str, value: str) -> bool:

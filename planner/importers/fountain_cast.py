@@ -15,7 +15,7 @@ from .mentions import introductions_in
 
 _WORD = r"(?:[A-Z]{1,3}\.(?= [A-Z]{2})|[A-Z][A-Z'-]*[A-Z])"
 _INTRODUCTION = (
-    rf"(?P<article>\b[Aa]n? (?:[a-z-]+,? ){{0,3}})?"
+    rf"(?P<article>\b[Aa]n? (?:(?!and )[a-z-]+(?<![^s]s),? ){{0,3}})?"
     rf"(?<![\w'])(?P<name>{_WORD}(?: {_WORD}){{0,3}})(?![\w'])"
     r"(?: ?\((?P<aside>[^()]{1,160})\))?"
     # "MARA, a tired nurse, waits", but not "MARA, DAN and JO wait".
@@ -124,7 +124,9 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             first = re.escape(full.split()[0])
             is_word = opening or re.search(rf"\b{first.lower()}\b", text)  # "THE BOY BAND"
             called = not is_word and re.search(rf"[a-z] {first}\b(?! [A-Z])", text)
-            if is_name(full) and (owners or described or called):
+            shouted = len(re.findall(rf"\b{re.escape(match['name'])} [a-z]", text))
+            is_active = not is_word and " " not in full and shouted > 2
+            if is_name(full) and (owners or described or called or is_active):
                 line, sentence = paragraph.lines[0].number, f"{more[1]}." if more else ""
                 name = name if owners or not called else full.split()[0]
                 deed = (match["phrase"] or "").removeprefix(_phrase(match))

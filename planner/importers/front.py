@@ -16,7 +16,7 @@ from .entries import (
     is_about_pages,
     is_detail,
     is_look,
-    part_of_look,
+    look_in,
     read_entries,
     read_entry,
 )
@@ -28,6 +28,7 @@ from .titles import section_title
 from .vocabulary import labelled
 
 _PLAIN_LOOK = r"[^\W\dA-Z]|\d{1,3}[, -]*[^\W\d]"  # and no date or count
+_LOOK = r"(?!.*\.(?:png|jpe?g)).{40,}"  # a long sentence, and about no file
 _NOTED = "Kept as a note on the whole story, and not drawn."
 _FAR = "This style stands below the frames, and is used for all of them."
 _NO_ENTRY = 'Left out, since it is not of the form "Name: looks".'
@@ -76,10 +77,12 @@ class _Front:
     opener: TypedLine | None = None  # its line, if all that follows is about it
     has_details: bool = False  # the next line is indented under this one
     nested: bool = False  # the opener's details are indented
+    title: str = ""  # the last Markdown heading
     awaited: str = ""  # the kind of a label whose value is on the next line
 
     def read(self, line: TypedLine) -> None:
         found, awaited, self.awaited = labelled(line.text), self.awaited, ""
+        self.title = line.text if 0 < line.level < 7 else self.title
         if self.opener and (self.opener.is_cell > line.is_cell or self._is_beside_opener(line)):
             self.close()
         ends_list = 0 < line.level <= self.level < 7 or (found and found.kind == "story")
@@ -127,7 +130,7 @@ class _Front:
             return False
         entry = self.said[self.entry]
         if found and (self.opener or is_detail(found.label, found.value)):
-            look = part_of_look(found.label, found.value)
+            look = look_in(found.label, found.value)
         elif (
             found
             or line.level
@@ -158,7 +161,7 @@ class _Front:
             self._add_all(line, line.text)
         elif entry := read_entry(line.text + ":" * bool(bare), listed=True):
             self._add(line, *entry, opens=line.level > 0)
-        elif self.section == "character" and not line.level and len(line.text) > 40:
+        elif self.section == "character" and not line.level and re.fullmatch(_LOOK, line.text):
             self._add(line, Statement("field", tidy(line.text), NAMELESS, guess=NO_NAME))
         else:
             self.said.append(skipped(line, _NO_ENTRY))
@@ -175,6 +178,11 @@ class _Front:
         is_named = named and (not is_label or re.match("an? ", entry.text))
         return bool(re.search(r"[^\W\d]", entry.text) and (is_named or plain))
 
+    def _is_of_its_part(self, kind: str) -> bool:
+        """The title or style under "## Song" is the song's."""
+        is_art = re.search(r"(?i)style|\bart|visual|illus|image|design", self.title)
+        return bool(self.title) and (kind == "title" or (kind == "style" and not is_art))
+
     def _read_outside(self, line: TypedLine, found: Labelled | None, awaited: str) -> None:
         kind, value = (found.kind, found.value) if found else (awaited, line.text)
         known = found and (label_kind(found.label) or kind and not re.match("an? ", value))
@@ -189,6 +197,8 @@ class _Front:
             self._add_all(replace(line, level=0), value, _names_one(found))
         elif entry and self._is_somebody(entry[0]):
             self._add(line, *read_front_line(line.text, "character") or entry)
+        elif self.is_later and found and value and self._is_of_its_part(kind):
+            self._add(line, Statement("field", found.whole, found.label, guess=_NOTED))
         elif strict := read_front_line(line.text, ""):
             is_far = self.is_later and strict[0].kind == "style"
             self._add(line, *(replace(said, guess=_FAR * is_far) for said in strict))

@@ -15,10 +15,11 @@ from . import comics, manuscripts, run_ons
 from .front import read_fronts
 from .imported import Imported, is_remark, is_text
 from .loose import FrameReader
-from .mentions import NAMELESS, shows_cast, with_implied_cast, with_lone_character
+from .mentions import NAMELESS, with_implied_cast, with_lone_character
 from .outline import Section, sorted_lines
 from .passes import one_pass
 from .people import split_person
+from .presence import shows_cast, with_those_told_of
 from .slugs import slug_scene
 from .stand_ins import stand_in_for_picture
 from .titles import section_title
@@ -36,7 +37,7 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
     names = Names.of(subjects_of(front))
     sections = [run_ons.apart(manuscripts.with_art_notes(each), names) for each in sections]
     has_cast = any(said.kind == "character" for said in front)
-    is_titled = any(section_title(line) == "character" for line in outside[0])
+    is_titled = any(section_title(x) == "character" and labelled(x.text) for x in outside[0])
     is_listed = has_cast or (is_titled and not any(said.name == NAMELESS for said in front))
     called = [] if has_cast else comics.cast_listed_in(every, names)
     front += [] if has_cast else called or comics.cast_speaking_in(sections, names)
@@ -47,13 +48,15 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
         each.line.level or each.line.is_cell or each.heading.word == "panel" for each in sections
     )
     if not is_listed:
-        if (implied := with_implied_cast(front, reader.said, not (is_plain or called))) != front:
+        above = "\n".join(line.text for run in outside for line in run)
+        implied = with_implied_cast(front, reader.said, not (is_plain or called), above)
+        if implied != front:
             front, reader = implied, _read_sections(sections, implied, False)
     form = "manuscript" if reader.told else "table" if sections[0].line.is_cell else "script"
     said = (*front, *again, *with_lone_character(front, reader.said))
-    return Imported(
-        said, form, () if is_listed and (is_plain or shows_cast(said)) else tuple(lines)
-    )
+    if is_plain or shows_cast(said):
+        return Imported(said, form, () if is_listed else tuple(lines))
+    return Imported(with_those_told_of(said, reader.names), form, tuple(lines))
 
 
 def _read_sections(

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..script.grammar import PRINTED
-from ..script.headings import FRAME_WORDS
+from ..script.headings import FRAME_WORDS, read_heading
 from ..script.typed import TypedLine
 from .imported import is_remark, is_text
 from .manuscripts import is_art_note
@@ -26,12 +26,20 @@ def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
     found = [None if line.is_cell else re.fullmatch(form, line.text) for line in lines]
     numbers = {match[2] for match in found if match and not match[0].endswith("s")}
     return [
-        line.with_text(f"{match[1]} {match[2]}") if match and len(numbers) > 1 else line
+        line.with_text(f"{match[1]} {match[2]}") if match and len(numbers) > 1 else _unlisted(line)
         for line, match in zip(lines, found, strict=True)
     ]
 
 
-def with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
+def _unlisted(line: TypedLine) -> TypedLine:
+    """ "Panel 2: ..." for "2. Panel 2: ..."."""
+    item = re.fullmatch(r"(\d{1,3})[.)] (.+)", line.text)
+    heading = read_heading(item[2]) if item else None
+    is_same = item and heading and heading.word and heading.number == int(item[1])
+    return line.with_text(item[2]) if item and is_same else line
+
+
+def _with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
     """Among the pages, "## Epilogue" is one too, if it has a picture labelled as theirs are."""
     starts = {lines[index] for index, heading in frame_starts(lines).items() if heading.word}
     labels: dict[TypedLine, set[str]] = {}
@@ -57,10 +65,16 @@ def with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
 
 
 def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[TypedLine]:
-    """The lines, with a heading for each frame if they have one of these shapes.
+    """The lines, with a heading such as "Page 1" for each frame that has none.
 
     Without `by_notes`, art notes in running prose start no page: an LLM is there to divide it.
     """
+    worded = [lines[i] for i, h in frame_starts(lines).items() if h.word not in ("", "cover")]
+    if worded:
+        # A table or a list below may only sum up the frames.
+        titles = _titles([x for x in _outside_lists(lines) if x.number < worded[0].number])
+        is_counted = len(titles) > 2 and all(_style(titles[0]) or ())
+        return list(_headed(lines, titles, "Frame")) if is_counted else _with_unnumbered(lines)
     pictures = [line for line in lines if (m := re.fullmatch(PICTURE, line.text)) and " " in m[1]]
     if len(pictures) > 2:
         return _paged(lines, pictures)
@@ -121,7 +135,8 @@ def _titles(lines: Sequence[TypedLine]) -> list[TypedLine]:
     style, count = Counter(pictured.values()).most_common(1)[0]
     own = [line.number for line in pictured if pictured[line] == style]
     alike = [x for x in titles if _style(x) == style and own[0] <= x.number <= own[-1]]
-    notes = sum(map(is_art_note, lines))  # a chapter with many pictures is no frame
+    notes = sum(map(is_art_note, lines)) * (not style[1] or any(map(is_remark, alike)))
+    # A chapter with many pictures is no frame.
     return alike if 2 * count > max(len(alike), notes) and count > 1 + (not style[1]) else []
 
 
@@ -137,7 +152,8 @@ def _counted(lines: Sequence[TypedLine], story: Sequence[TypedLine]) -> list[Typ
 def _style(line: TypedLine) -> tuple[int, str] | None:
     """A title's level, and the word that it counts with."""
     counted = re.match(_COUNTED, line.text)
-    if counted and kind_of(counted[2]) not in PRINTED and not is_art_note(line):
+    is_label = is_art_note(line) and not 0 < line.level < 7
+    if counted and kind_of(counted[2]) not in PRINTED and not is_label:
         return line.level, counted[2].lower().removesuffix("s")
     return (line.level, "") if line.level and not kind_of(line.text.rstrip(":")) else None
 
@@ -150,7 +166,8 @@ def _headed(
         if line not in numbers:
             yield line
         elif counted := re.match(_COUNTED, line.text):
-            yield line.with_text(f"{word} {numbers[line]} {line.text[counted.end() :].strip()}")
+            rest = re.sub(r"^[ –—-]+\w+\.? \d+:", ":", line.text[counted.end() :])  # its chapter
+            yield line.with_text(f"{word} {numbers[line]} {rest.strip()}")
             yield TypedLine(line.number, f"Heading: {counted[1].replace(':', '')}")
         else:
             yield replace(line, text=f"{word} {numbers[line]}: {line.text}")

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from ...story.names import name_key
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name
-from ..script.typed import shield
-from .entries import NO_LOOK, part_of_look
+from ..script.typed import shield, unshield
+from .entries import NO_LOOK, has_traits, part_of_look, read_entry
 from .json_items import HERO, Item, items_of, members
 from .json_text import JsonObject
 from .mentions import NAMELESS, NO_NAME
@@ -23,7 +23,26 @@ _TYPES = {
 _LISTED = "There is no cast, so those who are listed in a frame make it."
 
 
-def about_story(item: Item) -> Iterator[Statement]:
+def about_story(items: Sequence[Item]) -> list[Statement]:
+    """The first title counts, and all that is said of the style makes one."""
+    said = [each for item in items for each in _about(item)]
+    titles, styles = ([s for s in said if s.kind == kind] for kind in ("title", "style"))
+    whole = shield(", ".join(dict.fromkeys(unshield(style.text) for style in styles)))
+    changed = {s: replace(s, text=whole) for s in styles}
+    changed |= {s: replace(s, kind="field", name="Notes") for s in titles[1:] if s != titles[0]}
+    return [changed.get(each, each) for each in said]
+
+
+def cast_named_in(frames: Item, others: Sequence[Item]) -> list[Statement]:
+    """Those whom the frames list. A key elsewhere that is such a name has the look."""
+    listed: dict[str, Statement] = {}
+    for said in _named_in(frames):
+        listed.setdefault(name_key(said.name), said)
+    looks = {name_key(i.path[-1]): shield(i.text) for i in others if has_traits(i.text)}
+    return [replace(said, text=said.text or looks.get(key, "")) for key, said in listed.items()]
+
+
+def _about(item: Item) -> Iterator[Statement]:
     own = kind_of(item.path[-1])
     is_hero = re.search(HERO, item.key)
     listed = [] if isinstance(item.value, str | float | bool) else [*members(item, "description")]
@@ -56,20 +75,27 @@ def _subject(kind: str, name: str, items: list[Item], line: int) -> Iterator[Sta
     species = looks.get("species") or ""
     look = look if species.lower() in look.lower() else f"{species}, {look}".strip(", ")
     typed = next((item.text.lower() for item in items if item.key == "type"), "")
+    entry, *aliases = read_entry(f"{name}:") or [Statement(kind, name=name)]
+    name = entry.name
     yield Statement(_TYPES.get(typed, kind), shield(look), name, line=line)
+    yield from (replace(alias, line=line) for alias in aliases)
     for item in items:
-        if item.key == "id" and is_name(item.text) and name_key(item.text) != name_key(name):
+        if (
+            item.key in ("id", "key")
+            and is_name(item.text)
+            and name_key(item.text) != name_key(name)
+        ):
             yield Statement("alias", item.text, name, line=item.line)
         noted = Statement("field", shield(item.text), f"{name}'s {item.key}", guess=NO_LOOK)
         yield replace(noted if looks[item.key] is None else Statement("more"), line=item.line)
 
 
-def named_in(frames: Item) -> Iterator[Statement]:
+def _named_in(frames: Item) -> Iterator[Statement]:
     """Each time that a frame lists someone. A long text there is a look, and no action."""
     items = (i for frame in frames.values if isinstance(frame, JsonObject) for i in items_of(frame))
     for item in items:
         if item.frame_word:
-            yield from named_in(item)
+            yield from _named_in(item)
         elif item.kind == "character" and not isinstance(item.value, str):
             for name, said, line in members(item, "look"):
                 looks = [i.text for i in said if part_of_look(i.key, "") is not None]

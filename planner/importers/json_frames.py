@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..script.grammar import SUBJECTS
 from .json_items import Item, items_of, text_of
 from .stand_ins import may_describe
+from .vocabulary import kind_of
 
 
 def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
@@ -25,7 +26,7 @@ def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
 
 def inner_frames(items: Sequence[Item]) -> Item | None:
     """A page's panels, a scene's shots, or a list with a prompt for each."""
-    listed = [item for item in items if item.frame_word and item.objects]
+    listed = [item for item in items if item.objects and (item.frame_word or _has_pictures(item))]
     prompts = [
         item
         for item in items
@@ -33,6 +34,18 @@ def inner_frames(items: Sequence[Item]) -> Item | None:
         if all(isinstance(text, str) and text.count(" ") > 6 for text in item.values)
     ]
     return next(iter([*listed, *prompts]), None)
+
+
+def _has_pictures(item: Item) -> bool:
+    described = ([i for i in items_of(each) if i.kind == "picture"] for each in item.objects)
+    return item.kind == "picture" and all(described)
+
+
+def cover_among(top: Sequence[Item]) -> list[Item]:
+    """The items of a "cover" object, if one of them is a picture."""
+    own = [item for item in top if len(item.path) > 1 and item.path[-2] in ("cover", "cover page")]
+    is_drawn = any(kind_of(item.path[-1]) == "picture" and " " in item.text for item in own)
+    return own if is_drawn else []
 
 
 def with_picture(items: Sequence[Item]) -> list[Item]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...story.text import one_line
-from ..script.grammar import SUBJECTS
+from ..script.grammar import PRINTED, SUBJECTS
 from .json_text import JsonObject
 from .vocabulary import kind_of, spaced
 
@@ -33,7 +33,16 @@ class Item:
     def kind(self) -> str:
         kind = self.told or kind_of(self.key) or kind_of(self.path[-1])
         is_pixels = kind == "camera" and re.fullmatch(r"\d+ ?[x×] ?\d+", self.text)
-        return "field" if is_pixels or isinstance(self.value, bool) else kind
+        # Of "narration": {"text": ..., "speaker": ...}, only the text is printed.
+        is_beside = kind in PRINTED and len(self.path) > 1 and not self.is_text
+        is_code = isinstance(self.value, bool) or re.fullmatch(r"#\w{6}", self.text)
+        is_number = isinstance(self.value, float) and kind in (*PRINTED, "picture", "scene")
+        return "field" if is_pixels or is_beside or is_code or is_number else kind
+
+    @property
+    def is_text(self) -> bool:
+        own = self.path[-1]
+        return kind_of(own) in PRINTED or own == "content" or " " in self.text and not kind_of(own)
 
     @property
     def values(self) -> list[Any]:
@@ -96,7 +105,7 @@ def members(item: Item, second: str) -> Iterator[tuple[str, list[Item], int]]:
             continue
         items = list(items_of(each))
         names = [i for i in items if re.fullmatch("(?:character )?name|character|speaker", i.key)]
-        names += [i for i in items if i.key.endswith("id") and not key]
+        names += [i for i in items if i.key.endswith("id") and not key and second != "text"]
         yield (
             names[0].text if names else one_line(key),
             [i for i in items if i not in names[:1]],

@@ -16,12 +16,13 @@ from ..script.typed import TypedLine, shield
 from ..wishes import Wish, read_wish
 from .front import read_front
 from .imported import Imported
-from .json_cast import about_story, named_in
-from .json_frames import frames_among, inner_frames, with_picture
+from .json_cast import about_story, cast_named_in
+from .json_frames import cover_among, frames_among, inner_frames, with_picture
 from .json_items import Item, items_of, members, text_of
 from .json_text import JsonObject, decode
 from .loose import FrameReader
-from .mentions import shows_cast, with_implied_cast, with_lone_character
+from .mentions import with_implied_cast, with_lone_character
+from .presence import shows_cast, with_those_told_of
 from .sentences import shown_in
 from .vocabulary import guess_about
 
@@ -36,25 +37,30 @@ def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
         raise StoryError('the JSON needs a list "frames", with an object for each.', span[0])
     typed = read_front([line for line in lines if line.number not in span], text)
     given = {name_key(said.name) for said in typed if said.kind in SUBJECTS}
-    own = (said for item in others for said in about_story(item))
+    cover = cover_among(others)
+    own = about_story([item for item in others if item not in cover])
     front = [*typed, *(s for s in own if s.kind not in SUBJECTS or name_key(s.name) not in given)]
-    listed: dict[str, Statement] = {}
-    for said in () if any(said.kind == "character" for said in front) else named_in(frames):
-        listed.setdefault(name_key(said.name), said)
     is_listed = any(said.kind == "character" for said in front)
-    front += listed.values()
-    shown = _statements(frames, front, is_listed)
-    if not is_listed and (implied := with_implied_cast(front, shown, not listed)) != front:
-        front, shown = implied, _statements(frames, implied, False)
-    statements = (*front, *with_lone_character(front, shown))
-    is_cast = listed or (is_listed and shows_cast(statements))
-    return Imported(statements, "json", () if is_cast else tuple(lines))
+    listed = [] if is_listed else cast_named_in(frames, others)
+    front += listed
+    reader = _read_all(frames, cover, front, is_listed)
+    if not is_listed and (implied := with_implied_cast(front, reader.said, not listed)) != front:
+        front, reader = implied, _read_all(frames, cover, implied, False)
+    said = (*front, *with_lone_character(front, reader.said))
+    is_shown = bool(listed) or shows_cast(said)
+    prose = () if is_shown and (is_listed or listed) else tuple(lines)
+    return Imported(with_those_told_of(said, reader.names, only_bare=is_shown), "json", prose)
 
 
-def _statements(frames: Item, front: Sequence[Statement], is_listed: bool) -> list[Statement]:
+def _read_all(
+    frames: Item, cover: Sequence[Item], front: Sequence[Statement], is_listed: bool
+) -> FrameReader:
     reader = FrameReader(Names.of(subjects_of(front)), checks_names=is_listed)
+    if cover:
+        reader.start(Statement("page", "", "Cover", "cover"), TypedLine(cover[0].line, ""))
+        _read_frame([replace(item, path=item.path[-1:]) for item in cover], reader)
     _read_frames(frames, reader, [])
-    return reader.said
+    return reader
 
 
 def _read_frames(
@@ -70,21 +76,27 @@ def _read_frames(
         inner = inner_frames(items)
         items = [item for item in items if item is not inner and not item.is_count]
         if inner:
-            noted = (
-                i if i.kind == "scene" else replace(i, path=(*i.path, "(note)")) for i in items
-            )
+            kept = ("scene", *PRINTED)
+            noted = (i if i.kind in kept else replace(i, path=(*i.path, "(note)")) for i in items)
             page = Statement("page", "", heading, "panels", line=line.number)
             reader.said += [page] if word == "Page" else []
-            _read_frames(inner, reader, list(noted), word == "Page")
+            _read_frames(inner, reader, [*shared, *noted], word == "Page")
+            shared = _lasting(shared)
             continue
-        reader.start(
-            Statement("panel" if panels else "page", "", heading, "" if panels else "picture"), line
-        )
+        kind = "cover" if any(i.text.lower() == "cover" for i in items) else "picture"
+        head = Statement("panel", "", heading) if panels else Statement("page", "", heading, kind)
+        reader.start(head, line)
         if isinstance(frame, str):
             reader.read_opening(line.with_text(one_line(frame)))
         if word == "Page" and not any(item.kind in PRINTED for item in items):
             items = [replace(i, path=("text",)) if i.key == "content" else i for i in items]
         _read_frame([*shared, *with_picture(items)], reader)
+        shared = _lasting(shared)
+
+
+def _lasting(shared: Sequence[Item]) -> list[Item]:
+    """A scene's place serves all its shots, and its words only the first."""
+    return [item for item in shared if item.kind not in PRINTED]
 
 
 def _read_frame(items: Sequence[Item], reader: FrameReader) -> None:

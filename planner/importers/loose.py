@@ -17,7 +17,7 @@ from .people import PersonLine, read_person, roll_call, split_person
 from .sentences import opens_with_name, read_sentences, shown_in, without_wishes
 from .slips import check_marks, check_speaker
 from .speech import could_be_said, is_quoted, is_speech, split_printed
-from .vocabulary import guess_about, labelled
+from .vocabulary import guess_about, kind_of, labelled
 
 _PRINTED = "Read as the page's text, so it is printed and not drawn."
 _DRAWN = "Read as part of the picture, so it is drawn and not printed."
@@ -84,8 +84,9 @@ class FrameReader:
         opening = re.split(rf"{SEPARATOR}|\(| as | says| thinks", line.text[:80])[0]
         found = None if self.names.get(opening) else labelled(line.text)
         is_sentence = found and not line.is_cell and self.names.leading(found.label)
-        if found and is_sentence and is_sentence.possessive and found.kind in PRINTED:
-            return replace(found, aside=is_sentence.name)  # "Pip's speech bubble: ..."
+        rest = found.label[is_sentence.end :] if found and is_sentence else ""
+        if found and is_sentence and rest[:1] in tuple(",'’") and kind_of(rest[1:]) in PRINTED:
+            return replace(found, aside=is_sentence.name, kind=kind_of(rest[1:]))  # "Pip's thought"
         return None if found and is_sentence and not label_kind(found.label) else found
 
     def _is_said(self, text: str) -> bool:
@@ -178,7 +179,8 @@ class FrameReader:
             self.read_sentence(line, _DRAWN)
             self.above = above
         elif found and (line.is_cell or not self.told and self._is_label(found)):
-            spoken = not line.is_cell and self._is_said(found.value)
+            is_phrase = re.search(r" [a-z]+$", found.label) and not is_speech(found.value)
+            spoken = not (line.is_cell or is_phrase) and self._is_said(found.value)
             if not (spoken and self.read_person(line, spoken=True)):
                 self.read_labelled(line, replace(found, kind="") if found.value else found)
                 self.above = None

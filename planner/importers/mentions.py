@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...story.names import Names
-from ...story.plan import ONE_PICTURE
 from ...story.subjects import Subject
 from ...story.text import plain_marks
 from ...story.words import SETTINGS, TITLES
@@ -16,6 +15,7 @@ from ..prompts.nouns import short_noun
 from ..script.grammar import SUBJECTS, Statement, is_name
 from ..script.typed import shield, tidy, unshield
 from .entries import is_look
+from .presence import is_frame
 
 NAMELESS = "A look with no name"  # the label of its note, until someone is found for it
 NO_NAME = 'This look has no name, so it is not drawn. Type "Name: look" under "Cast".'
@@ -33,6 +33,7 @@ _DRESSED = r"(?:,? (?:with|in|wearing) [^.,;]{3,120})*"
 _CALLED = r"(?i)\b(an? [^.:;]{3,80}?),? (?:named|called) $"
 _BESIDE = (
     r" \(([^()]{2,300})\)| ?— ?([^—.]{8,300})[—.]|"
+    r"(?: [A-Z][a-z]+)? is (?:[^.]{0,120}\. S?[Hh]e is )?((?:an? |wearing )[^.;]{8,300})|"
     r", (wearing [^.;]{3,120}?)(?:, [a-z]+s\b(?! and)|\.)|"
     rf", ((?:an? |(?=[a-z-]+ [a-z]+ (?:with|in) ))[^.,;]{{3,120}}{_DRESSED})[,.]"
 )
@@ -40,9 +41,12 @@ _MOST = 24
 
 
 def with_implied_cast(
-    front: Sequence[Statement], said: Sequence[Statement], by_mentions: bool = True
+    front: Sequence[Statement], said: Sequence[Statement], by_mentions: bool = True, above: str = ""
 ) -> list[Statement]:
-    """`front`, with the characters and looks that the frames' statements imply."""
+    """`front`, with the characters and looks that the frames' statements imply.
+
+    `above` is the text around the frames, which may describe someone in passing.
+    """
     texts = [(s.line, plain_marks(unshield(s.text))) for s in said if s.text]
     known = Names.of([Subject(s.name, "") for s in front if s.kind in SUBJECTS])
     found = [
@@ -53,9 +57,10 @@ def with_implied_cast(
     front = [*front, *found[:_MOST]]
     names = Names.of([Subject(s.name, "") for s in front if s.kind == "character"])
     drawn = {s.line for s in said if s.kind in ("scene", "appear") and s.text}
+    others = [text for text in texts if text[0] not in drawn]
     looks = {  # the fullest, of those in pictures if there are any
         name: look
-        for group in ([t for t in texts if t[0] not in drawn], [t for t in texts if t[0] in drawn])
+        for group in (others, [(0, plain_marks(above))], [t for t in texts if t[0] in drawn])
         for name, look in sorted(introductions_in(group, names), key=lambda found: len(found[1]))
     }
     front = [
@@ -78,19 +83,8 @@ def with_lone_character(front: Sequence[Statement], said: Sequence[Statement]) -
         return list(said)
     seen = Statement("appear", name=owner, guess=_EVERYWHERE.format(owner))
     return [
-        each
-        for s in said
-        for each in (s, replace(seen, line=s.line))
-        if each is s or s.kind == "panel" or (s.kind == "page" and s.detail in ONE_PICTURE)
+        each for s in said for each in (s, replace(seen, line=s.line)) if each is s or is_frame(s)
     ]
-
-
-def shows_cast(said: Sequence[Statement]) -> bool:
-    """False where the pictures describe their people, and hardly ever name them."""
-    cast = {s.name for s in said if s.kind == "character"}
-    shown = [s.name for s in said if s.kind == "appear"]
-    frames = sum(s.kind == "panel" or s.detail in ONE_PICTURE for s in said)
-    return frames < 3 or 4 * len(shown) > frames or 2 * len(cast & {*shown}) > len(cast)
 
 
 def _recurring(said: Sequence[Statement], texts: Sequence[tuple[int, str]]) -> dict[str, int]:

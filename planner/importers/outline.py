@@ -109,7 +109,8 @@ def _leaves(line: TypedLine, section: Section, outer: int, is_last: bool, listed
     is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
     if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
         return True
-    ruled_off = line.after_rule and bare and section.body and section.body[-1].text[-1] != ":"
+    above = section.body[-1].text if section.body else ":"
+    ruled_off = line.after_rule and bare and not re.fullmatch("Heading: .*|.*:", above)
     return is_last and bool(_is_tips(line) or ruled_off or (cast and not listed))
 
 

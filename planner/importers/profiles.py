@@ -8,7 +8,16 @@ from ...story.names import Names, name_key
 from ...story.subjects import Subject
 from ..script.grammar import Statement, is_name
 from ..script.typed import TypedLine, tidy
-from .entries import NO_LOOK, is_about_pages, is_being, is_detail, is_look, part_of_look, read_entry
+from .entries import (
+    NO_LOOK,
+    is_about_pages,
+    is_being,
+    is_detail,
+    is_look,
+    look_in,
+    part_of_look,
+    read_entry,
+)
 from .imported import is_remark, skipped
 from .titles import section_title
 from .vocabulary import kind_of, labelled
@@ -86,10 +95,13 @@ def _is_profile(
     if any(_is_named(other, story) for other in others if other[0].name != entry[0].name):
         return False
     name = entry[0].name
-    if kind:
-        is_label = kind_of(name) and len(re.split("[ /]", name)) < 3 and not is_named
-        return bool(block or entry[0].text) and not is_label
     opening = " ".join([entry[0].text, *(line.text for line in block[:4] if line.level in (0, 7))])
+    if kind:
+        labels = (found.label for line in block if (found := labelled(line.text)))
+        is_described = any(part_of_look(label, "") is not None for label in labels)
+        is_label = kind_of(name) and len(re.split("[ /]", name)) < 3 and not is_named
+        is_someone = is_named or is_described or is_look(opening) or not opening.isascii()
+        return bool(block or entry[0].text) and not is_label and (is_someone or kind != "character")
     is_often = len(re.findall(rf"\b(?:{re.escape(name)}|{re.escape(name.upper())})\b", story)) > 1
     is_other = kind_of(name) or is_about_pages(name) or any(map(section_title, block))
     return is_often and is_look(opening) and not is_other
@@ -132,7 +144,7 @@ def _looks(block: Sequence[TypedLine]) -> Iterator[tuple[TypedLine, str | None]]
     is_labelled = any(label and part_of_look(label, "") is not None for label, _ in labels)
     under: bool | None = None  # whether the last title was of a look
     for index, (line, (label, value)) in enumerate(zip(block, labels, strict=True)):
-        look = part_of_look(label, value) if label else None
+        look = look_in(label, value) if label else None
         if label and not value:
             under = look is not None and not re.search("(?i)palette|note", label)
             yield line, "" if under else None

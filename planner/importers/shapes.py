@@ -9,13 +9,13 @@ from ..script.reader import Reading, read_statements
 from ..script.typed import TypedLine, split_lines
 from .fountain import read_fountain
 from .headed import read_headed
-from .implied import with_headings, with_numbers, with_unnumbered
+from .implied import with_headings, with_numbers
 from .imported import UNUSED, Imported, skipped
 from .json_story import read_json
 from .json_text import find_json
 from .markdown import unfolded, without_settings
-from .mentions import shows_cast
 from .outline import frame_starts
+from .presence import shows_cast
 from .slugs import is_slug
 from .tables import with_tables
 from .unheaded import read_unheaded, split_front
@@ -41,10 +41,7 @@ def import_story(text: str, by_notes: bool = True) -> Imported:
     else:
         tabled = with_tables(text, lines)
         worded = with_numbers([line for line in unfolded(tabled) if line.text != "//"])
-        if all(heading.word in ("", "cover") for heading in frame_starts(worded).values()):
-            worded = with_headings(worded, by_notes)
-        else:
-            worded = with_unnumbered(worded)
+        worded = with_headings(worded, by_notes)
         starts = frame_starts(worded)
         found = read_headed(worded, starts) if starts else read_unheaded(worded)
         lines = tabled + lines

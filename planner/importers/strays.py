@@ -3,13 +3,16 @@
 from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from ...story.names import Names, name_key
 from ...story.plan import MAX_CAST
 from ...story.subjects import Subject
 from ..script.grammar import SUBJECTS, Statement
 from ..script.typed import TypedLine
+from .entries import is_look
 from .imported import UNUSED
+from .vocabulary import labelled
 
 _UNNAMED = "No frame names this, so it is left out of the cast."
 _TWICE = "This was said above, so it is kept as a note."
@@ -17,26 +20,35 @@ _Lines = Mapping[int, TypedLine]
 
 
 def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list[Statement]:
-    """Leaves out a list of headings that no frame names, and such a line below a list's bullets."""
+    """Leaves out entries that no frame names, where they are hardly characters.
+
+    Such are the lines of "## Character arc", and a line below the end of a list's bullets.
+    """
     cast = [s for s in said if s.kind == "character"]
     if len(cast) > 2 * MAX_CAST:  # it is refused, whatever is left out
         return list(said)
     aliases = {c.name: tuple(s.text for s in said if _is_alias(s, c)) for c in cast}
     names = Names.of([Subject(c.name, c.text, aliases=aliases[c.name]) for c in cast])
     named = {mention.name for mention in names.find(story)}
-    titles = [s.line for s in said if s.kind == "skip" and not s.guess]
-    used = {bisect(titles, member.line) for member in cast if member.name in named}
-    result, listed = list[Statement](), False
-    for head, *rest in _entries(said):
-        line = lines[head.line]
-        is_loose = listed and line.after_gap and not (line.is_item or line.level)
-        is_doubtful = is_loose or (line.level and bisect(titles, head.line) not in used)
-        if head.kind == "character" and is_doubtful and named and head.name not in named:
-            result += [Statement("skip", line=s.line, guess=_UNNAMED) for s in (head, *rest)]
-        else:
-            result += [head, *rest]
-            listed = line.is_item if head.kind == "character" else listed
-    return result
+    titles = [s.line for s in said if s.kind == "skip" and (not s.guess or lines[s.line].level)]
+    lists: dict[int, list[Statement]] = {}
+    for member in cast:
+        lists.setdefault(bisect(titles, member.line), []).append(member)
+    strays: set[Statement] = set()
+    for number, members in lists.items():
+        likely = [m for m in members if m.name in named or is_look(m.text) or not m.text.isascii()]
+        is_loose = number > 0 and not labelled(lines[titles[number - 1]].text)
+        if is_loose and 3 * len(likely) < len(members) + 1:
+            strays |= {*members} - {m for m in members if m.name in story}
+        for above, member in pairwise(members):
+            line = lines[member.line]
+            is_apart = line.after_gap and lines[above.line].is_item > (line.is_item or line.level)
+            strays |= {member} if is_apart and named and member.name not in named else set()
+    return [
+        Statement("skip", line=each.line, guess=_UNNAMED) if entry[0] in strays else each
+        for entry in _entries(said)
+        for each in entry
+    ]
 
 
 def without_repeats(said: Sequence[Statement], lines: _Lines) -> list[Statement]:

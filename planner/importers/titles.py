@@ -8,7 +8,8 @@ from ..script.typed import TypedLine
 from .vocabulary import labelled
 
 _LISTS = {
-    "character": r"\b(?:characters?|cast|personajes|personnages|personagens|figuren)\b|角色|人物",
+    "character": r"\b(?:characters?|cast|personajes|personnages|personagens|personaggi|figuren)\b|"
+    "角色|人物|キャラクター|등장인물",
     "place": r"\b(?:places|locations|environments)\b",
     "prop": r"\bprops\b",
 }

@@ -38,6 +38,16 @@ _TELLING = (
     ("picture", "illus|illo|art$|art |artwork|artist$|image|visual|picture|bild$|drawing|sketch"),
     ("picture", "prompt|descri|action|content|scene|shot$|panel$|ilustra|画面|插[图画圖]|提示词"),
     ("field", "note"),
+    # Chinese, Japanese and Korean
+    ("field", "メモ|備考|備註|時長|运镜|運鏡|音效|메모"),
+    ("character", "キャラ$|등장인물"),
+    ("speech", "對白|對話|台詞|대사"),
+    ("narration", "テキスト|文案|正文|텍스트|본문|내레이션"),
+    ("scene", "場景|時間|时间|배경|장소"),
+    (
+        "picture",
+        "畫面|動作|アクション|描写|構図|状況|イラスト|プロンプト|그림|이미지|삽화|프롬프트",
+    ),
 )
 
 

@@ -18,9 +18,11 @@ from .typed import is_shielded, tidy
 PRINTED = ("narration", "speech", "thought", "sound")
 SUBJECTS = ("character", "place", "prop")
 ABOUT_STORY = ("title", "author", "style", "negative")
-NOTHING = r"(?i)[(\[]?(?:[-–— ]*|n/a|none|无|なし|no (?:dialogue|text|caption|narration))[)\]]?\.?"
+NOTHING = (
+    r"(?i)[(\[]?(?:[-–— ]*|n/a|none|无|なし|없음|no (?:dialogue|text|caption|narration))[)\]]?\.?"
+)
 ASIDE = r"(?:^|(?<=[.!?\"”]) )\([^()]*\)$"  # after words that are spoken
-PRONOUN = r"(?i)(?:s?he|they(?: both| all)?|both(?! \w+s\b)|every(?:one|body))(?= )"
+PRONOUN = r"(?i)(?:s?he|they(?: both| all)?|both(?! \w+s\b| (?-i:[A-Z]))|every(?:one|body))(?= )"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ...story.text import fold
 
 FRAME_WORDS = (
     "frame|page|panel|scene|shot|spread|image|picture|slide|cover|escena|pagina|seite|szene|bild|"
-    "场景|場景|镜头|鏡頭|分镜|画面|シーン|ページ|コマ|カット"
+    "场景|場景|镜头|鏡頭|分镜|画面|シーン|ページ|コマ|カット|장면|페이지"
 )
 DIVISION = r"(?i:act|chapter|part) \w{1,6}"  # of a story, larger than a page
 _UNITS = (

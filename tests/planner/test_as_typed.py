@@ -24,6 +24,8 @@ CAST = "Cast\nPip: a hedgehog\nMabel: a duck\n"
         ("Lily Chen: a girl", "Lily"),
         ("Ice Dragon: a blue dragon", "the Dragon"),
         ("Mama Bear: a bear", "Mama"),
+        ("Selen-Prime: a clone", "Prime"),
+        ("鈴木ショータ: a boy", "ショータ"),
     ],
 )
 def test_short_forms_of_a_name(entry, typed):

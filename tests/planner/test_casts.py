@@ -187,3 +187,38 @@ def test_a_title_page_and_a_transition_are_nobody():
     title = "Title: THE OAR\n    PART 1: Rowing\nCredit: Written by\nDraft date: May\n\n"
     reading = read(title + "INT.HUT.DAY\n\nJO (30) rows.\n\nCUT TO:\nThe sea.\n")
     assert list(looks(reading)) == ["Jo"] and reading.plan.frames[0].scene.startswith("hut, day")
+
+
+def test_pictures_that_name_nobody_show_those_whom_their_text_names():
+    story = "".join(f"## Page {n}\nArt: a small one digs\nText: Pip dug.\n" for n in (1, 2, 3))
+    reading = read(CAST + story)
+    assert [list(who(frame)) for frame in reading.plan.frames] == [["Pip"]] * 3
+    assert "whom the page's text names" in told(reading)
+
+
+def test_a_look_in_the_prose_above_and_an_arc_that_is_no_cast():
+    top = "## Continuity\nTavi is back. She is a tall girl in a red coat.\n"
+    top += "## Character arc\n- Before state: afraid\n- Next step: trust\n"
+    assert looks(read(top + pages("Tavi runs", "Rain falls as Tavi sits"))) == {
+        "Tavi": "a tall girl in a red coat"
+    }
+
+
+def test_a_label_that_tells_nothing_is_part_of_a_look_if_its_words_are():
+    cast = "Cast\n- [x] Tavi:\n  - Apparel: a black jacket\n  - Secret: is afraid\n"
+    assert looks(read(cast + pages("Tavi runs"))) == {"Tavi": "a black jacket"}
+
+
+def test_json_names_in_two_forms_and_looks_under_any_key():
+    named = {
+        "characters": [{"name": "小明 (Ming)", "look": "a boy"}],
+        "pages": [{"art": "Ming rows"}],
+    }
+    assert who(last(json.dumps(named))) == {"小明": "rows"}
+    keyed = {"continuity": {"bo": "brown hair, red hat"}, "pages": [{"characters": ["bo"]}]}
+    assert looks(read(json.dumps(keyed))) == {"bo": "brown hair, red hat"}
+
+
+def test_someone_who_never_speaks_but_keeps_acting_in_capitals():
+    reading = read(PLAY.format("BEN draws. Jo ducks as BEN lunges.\n\nThen BEN falls."))
+    assert "Ben" in looks(reading)

@@ -226,3 +226,56 @@ def test_a_picture_of_two_gives_each_the_deed_and_neither_the_other(opening, sce
 def test_someone_of_no_known_kind_is_counted_last():
     plan = read("Cast\nZed:\nPip: a hedgehog\nFrame 1: a pond\nZed\nPip").plan
     assert "two characters, one hedgehog and one other, a pond" in drawn(plan)
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "## Page 1\n" + each("{n}. **Panel {n}**: {art}\n"),
+        "## Personaggi\n- Bo: un gatto\n" + each("## Illustrazione {n} - Il Giorno\n{art}\n"),
+        each("## 장면 {n}: 하루\n### 그림 설명\n{art}\n### 텍스트\n> {text}\n"),
+        each("**コマ{n}:**\n- アクション：{art}\n- 演出メモ：a zebra\n"),
+        each("### Page {n}\n**P-0{n}**\n{art}\n**P-1{n}**\nsoft light\n"),
+        each("## CLIP {n}: The Day\n### Visual Description\n{art}\n")
+        + "## Summary\n| Scene | Location |\n|-|-|\n| 1 | a zebra |\n| 2 | a zebra |",
+    ],
+)
+def test_frames_are_found_whatever_they_are_called(story):
+    plan = read(CAST + story).plan
+    assert [list(who(frame)) for frame in plan.frames] == [["Pip"], ["Mabel"], ["Otto"]]
+    assert "zebra" not in drawn(plan)
+
+
+def test_a_songs_style_is_not_the_pictures():
+    plan = read(CAST + "## Page 1\nSetting: a pond\n## Song\nTitle: Row\nStyle: soul-pop").plan
+    assert (plan.title, plan.style) == ("", "")
+
+
+def test_a_thought_whose_label_has_its_thinker():
+    frame = last(f"{CAST}Panel 1: a pond\n**Pip, inner thought:** Not now.")
+    assert said(frame) == [("thought", "Pip", "Not now.")]
+
+
+def test_json_prints_words_and_none_of_the_settings_beside_them():
+    blocks = [{"id": "q1", "text": "Hello", "maxLines": 2}]
+    shots = [{"description": art, "background_color": "#ffeedd"} for art in PICTURES[:2]]
+    beat = {"narrative": {"text": "It began.", "speaker": "narrator"}, "visualConcepts": shots}
+    plan = read(CAST + json.dumps({"beats": [beat, {"art": "a hill", "textBlocks": blocks}]})).plan
+    assert [frame.captions for frame in plan.frames] == [("It began.",), (), ("Hello",)]
+    assert "ffeedd" not in drawn(plan)
+
+
+def test_json_with_a_cover_two_titles_and_two_styles():
+    story = {
+        "info": {"title": "The Oar", "art_style": "ink"},
+        "style_prefix": "bold lines",
+        "post": {"title": "Read it now"},
+        "cover": {"prompt": "Pip on a hill"},
+        "pages": [{"page": 1, "text": "Mabel rowed."}],
+    }
+    plan = read(CAST + json.dumps(story)).plan
+    assert (plan.title, plan.style) == ("The Oar", "ink, bold lines")
+    assert [(p.kind, *who(p.frames[0])) for p in plan.pages] == [
+        ("cover", "Pip"),
+        ("picture", "Mabel"),
+    ]

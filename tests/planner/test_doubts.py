@@ -92,7 +92,7 @@ def test_the_choice_of_scenes_is_never_a_character():
         ("Page 1: a pond\nPage 2: a hut\nPage 1: a pond again", "number was used above"),
         ("".join(f"Frame {n}: a desk beside Methodius\n" for n in (1, 2, 3)), "words: Methodius"),
         ("Frame 1: a pond\nPip (.1, .1, .5, .9)\nOtto (.1, .3, .5, .9)", "mostly covered"),
-        ("## Page 1\nSetting: a pond\n## Song\nStyle: soul-pop", "stands below the frames"),
+        ("## Page 1\nSetting: a pond\n## Art\nStyle: ink", "stands below the frames"),
     ],
 )
 def test_what_may_be_a_misreading_has_a_note(story, note):
