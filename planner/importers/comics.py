@@ -10,6 +10,7 @@ from ..script.headings import enclosing, page_kind
 from ..script.labels import Labelled
 from ..script.typed import TypedLine, tidy
 from .entries import read_entry
+from .imported import is_text
 from .loose import FrameReader
 from .outline import Section
 from .people import roll_call
@@ -81,21 +82,31 @@ def _heading_says(section: Section, is_page: bool) -> Iterator[Statement]:
 
 
 def fields_in(sections: Sequence[Section]) -> frozenset[str]:
-    """Labels such as "Lesson" that come once in most frames, and that no other words name."""
-    lines = list(_cued(sections))
+    """Labels such as "Lesson", in a story whose frames are forms with a label for each part.
+
+    They come once in most frames, and no other words name them.
+    """
     values: dict[str, list[str]] = {}
-    for _, label, text in lines:
+    for _, label, text in _cued(sections):
         values.setdefault(label, []).append(text)
-    told = (line.text for section in sections for line in (section.line, *section.body))
-    words = " ".join(found.value if (found := labelled(text)) else text for text in told).lower()
+    lines = [line.text for section in sections for line in (section.line, *section.body)]
+    labels = [labelled(text) for text in lines]
+    words = " ".join(x.value if x else text for x, text in zip(labels, lines, strict=True)).lower()
     frames = enclosing([section.heading for section in sections]).count(False)
+    most = max(3, 0.7 * frames)
+    if sum(bool(found and found.kind == "picture") for found in labels) < most:
+        return frozenset()
     return frozenset(
         label
         for label, texts in values.items()
-        if max(3, 0.7 * frames) <= len(texts) <= frames
+        if most <= len(texts) <= frames
         and not re.search(rf"\b{re.escape(label.lower())}\b", words)
-        and 2 * sum(is_speech(text) and not is_quoted(text) for text in {*texts}) < len(texts)
+        and 2 * sum(_is_balloon(label, text) for text in {*texts}) < len(texts)
     )
+
+
+def _is_balloon(label: str, text: str) -> bool:
+    return is_text(text) if label.isupper() else is_speech(text) and not is_quoted(text)
 
 
 def _spoken(sections: Sequence[Section]) -> list[tuple[TypedLine, str, str]]:
@@ -144,14 +155,14 @@ def cast_listed_in(sections: Sequence[Section], things: Names) -> list[Statement
 
 
 def cast_speaking_in(sections: Sequence[Section], things: Names) -> list[Statement]:
-    """Those who speak, and come up again."""
+    """Those who plainly speak, or may do and, in a long story, come up again."""
     spoken = [each for each in _spoken(sections) if not re.search(_UNSEEN, each[0].text)]
     told = "\n".join(x.text for each in sections for x in (each.line, *each.body)).lower()
-    quoting = is_quoting(sections)
+    quoting, is_short = is_quoting(sections), len(spoken) < 12
     entries = [
         Statement("character", "", name, line=line.number)
         for line, name, text in spoken
-        if (told.count(name.lower()) > 1 or len(spoken) < 3) and (is_speech(text) or not quoting)
+        if is_speech(text) or (not quoting and (is_short or told.count(name.lower()) > 1))
     ]
     return _cast_of(entries, things) if is_talkative(sections) else []
 

@@ -174,7 +174,8 @@ class _Front:
         )
         plain = describes(entry) and entry.name.istitle() and re.match(_PLAIN_LOOK, entry.text)
         is_label = is_detail(entry.name, entry.text) or is_about_pages(entry.name)
-        is_label = is_label or (self.has_parts and not is_look(entry.text))
+        acts = re.search(rf"(?im)^{name} ?[:(]", self.story)
+        is_label = is_label or (self.has_parts and not (is_look(entry.text) or acts))
         is_named = named and (not is_label or re.match("an? ", entry.text))
         return bool(re.search(r"[^\W\d]", entry.text) and (is_named or plain))
 

@@ -140,7 +140,7 @@ def _read_heading(section: Section, is_panel: bool, reader: FrameReader) -> None
             reader.add(line, Statement("camera" if is_shot else "shape", aside))
             if is_panel and aside.lower() == "wide":  # the panel's shape, and its shot as well
                 reader.add(line, Statement("shape", aside))
-        elif described or reader.told or (line.level and rest):
+        elif described or reader.told or (line.level and rest and " " in aside):
             reader.add(line, Statement("field", aside, "Notes"), guess=_ASIDE)
         else:
             reader.read_opening(line.with_text(aside))

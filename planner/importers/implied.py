@@ -25,8 +25,10 @@ def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
     form = rf"(?i)({FRAME_WORDS})(?: number| no\.?| id| #)?: ?[a-z]{{0,2}}(\d{{1,4}}[a-z]?)"
     found = [None if line.is_cell else re.fullmatch(form, line.text) for line in lines]
     numbers = {match[2] for match in found if match and not match[0].endswith("s")}
+    # Beside as many headings, such a line only refers to something.
+    are_headings = len(numbers) > max(1, sum(bool(h.word) for h in frame_starts(lines).values()))
     return [
-        line.with_text(f"{match[1]} {match[2]}") if match and len(numbers) > 1 else _unlisted(line)
+        line.with_text(f"{match[1]} {match[2]}") if match and are_headings else _unlisted(line)
         for line, match in zip(lines, found, strict=True)
     ]
 
@@ -53,11 +55,11 @@ def _with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
     result = []
     for line in lines:
         is_page = line not in starts and labels.get(line, set()) & usual and not is_remark(line)
-        is_cover = re.search(r"(?i)\bcover\b", line.text)
-        is_among = line.text[-1] != ":" and any(
-            start.level == line.level and start.number < line.number for start in starts
-        )
-        if is_page and (is_cover or is_among):
+        is_cover = re.match(r"(?i)(?:front |back |book )?cover\b", line.text)
+        others = [start.number for start in starts if start.level == line.level < 7]
+        is_end = re.search(r"(?i)\b(?:epilogue|end|ending|final|closing|credits)\b", line.text)
+        is_among = others and min(others) < line.number and (line.number < max(others) or is_end)
+        if is_page and (is_cover or (is_among and line.text[-1] != ":")):
             result.append(line.with_text("Cover" if is_cover else "Final page"))
             line = TypedLine(line.number, f"Heading: {line.text.rstrip(':')}")
         result.append(line)

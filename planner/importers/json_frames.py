@@ -1,5 +1,6 @@
 """Which list of a JSON story holds its frames, and which of a frame's values is its picture."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,9 +13,15 @@ from .vocabulary import kind_of
 def frames_among(top: Sequence[Item]) -> tuple[Item | None, list[Item]]:
     """The list of frames, and the other items. Scenes that frames refer to by id are places."""
     lists = [item for item in top if item.frame_word or item.objects and item.kind not in SUBJECTS]
-    said = (i for item in lists for each in item.objects for i in items_of(each))
-    ids = {i.text for i in said if i.kind == "scene" and isinstance(i.value, str)}
-    places = [item for item in lists if any(text_of(o.get("id")) in ids for o in item.objects)]
+    ids = [
+        {i.text for o in item.objects for i in items_of(o) if i.kind == "scene"} for item in lists
+    ]
+    every = Counter(text for own in ids for text in own)
+    places = [
+        item
+        for item, own in zip(lists, ids, strict=True)
+        if any(every[key := text_of(each.get("id"))] > (key in own) for each in item.objects)
+    ]
     frames = max(
         (item for item in lists if item not in places),
         key=lambda item: (bool(item.frame_word), bool(item.objects), len(text_of(item.value))),

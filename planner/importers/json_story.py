@@ -49,7 +49,7 @@ def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
     said = (*front, *with_lone_character(front, reader.said))
     is_shown = bool(listed) or shows_cast(said)
     prose = () if is_shown and (is_listed or listed) else tuple(lines)
-    return Imported(with_those_told_of(said, reader.names, only_bare=is_shown), "json", prose)
+    return Imported(with_those_told_of(said, reader.names), "json", prose)
 
 
 def _read_all(

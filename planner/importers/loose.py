@@ -113,7 +113,11 @@ class FrameReader:
         inner = self._label(line.with_text(found.value)) if found.kind == "picture" else None
         if inner and inner.kind and inner.value and line.is_cell and inner.label.count(" ") < 2:
             found = inner  # a cell with labels of its own
-        if is_quoted(found.value) and re.match("(?i)audio", found.label) and not found.is_marked:
+        if (
+            is_quoted(found.value)
+            and re.match("(?i)audio (?:script|line)", found.label)
+            and not found.is_marked
+        ):
             found = replace(found, kind="narration", aside="")
         self.add(line, guess_about(found))
         if found.value:
@@ -246,13 +250,13 @@ class FrameReader:
     def _read_roll_call(self, line: TypedLine) -> None:
         for part in roll_call(line):
             if not self.read_person(part):
-                self.read_extra(part)
+                self.read_extra(part, part.text.istitle())
         self.above = None
 
-    def read_extra(self, line: TypedLine) -> None:
+    def read_extra(self, line: TypedLine, is_name: bool = True) -> None:
         """Someone whom a frame lists, and the cast does not."""
         is_stranger = not self.names.find(line.text)
-        is_slip = self.checks_names and line.text.count(" ") < 2 and is_stranger
+        is_slip = self.checks_names and is_name and line.text.count(" ") < 2 and is_stranger
         if is_slip and self.names.closest(line.text[:80], 0.65):
             self.names.require(line.text[:80], line.number)
         self.read_sentence(line, _EXTRA * is_stranger)

@@ -111,7 +111,10 @@ def is_front_matter(page: Section) -> bool:
     called = page.heading.rest or page.heading.aside or page.heading.label
     labels = filter(None, (labelled(line.text) for line in page.body))
     words = (*PRINTED, "title", "author", "field")
-    return bool(re.fullmatch(_FRONT_MATTER, called)) and all(x.kind in words for x in labels)
+    if not re.fullmatch(_FRONT_MATTER, called):
+        return False
+    is_placed = any(re.match(r"[\w .'-]+\(", line.text) for line in page.body)  # "Pip (left)"
+    return not is_placed and all(found.kind in words for found in labels)
 
 
 def has_picture(page: Section) -> bool:

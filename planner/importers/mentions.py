@@ -28,6 +28,7 @@ _NAMES = rf"(?<![\w'.-])(?!(?:The|An?) )({_NAME}(?: {_NAME}){{0,2}})(?![\w-])"
 _VERB = r"(?:\w+ly )?(?:[a-z]{2,}(?:s|ing|ed)|is)\b"
 _ACTS = rf"(?: \([^()]*\))?(?:,? and [A-Z]|, [A-Z]\w+,? and |, an? | {_VERB})"
 _BEFORE = (" and ", " named ")
+_OBJECT = r"\b(?:with|of|for|by|on|some|\w{3,}(?:s|ing|ed)) $"
 _WHERE = r"\b(?:an?|the|in|at|into|across|over|through|inside|outside|[a-z]+-[a-z]+) $"
 _DRESSED = r"(?:,? (?:with|in|wearing) [^.,;]{3,120})*"
 _CALLED = r"(?i)\b(an? [^.:;]{3,80}?),? (?:named|called) $"
@@ -88,37 +89,56 @@ def with_lone_character(front: Sequence[Statement], said: Sequence[Statement]) -
 
 
 def _recurring(said: Sequence[Statement], texts: Sequence[tuple[int, str]]) -> dict[str, int]:
-    """Each name's first line. It keeps its capital in mid-sentence, and does something twice."""
+    """Those who do something in two frames, or in one if they also speak; with their first line."""
     whole = "\n".join(text for _, text in texts)
-    common = Counter(re.findall(r"\b[a-z]+\b", whole))
-    proper = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|[A-Z][a-z]+(?='s\b| \(an? )", whole))
-    proper.update(word for s in said if s.kind in ("speech", "thought") for word in s.name.split())
-    frame, acts, places = 0, dict[str, dict[int, int]](), Counter[str]()
-    for each in said:
-        frame += each.kind in ("page", "panel")
-        text = plain_marks(unshield(each.text)) if each.kind in ("scene", "appear") else ""
-        for match in re.finditer(_NAMES, text):
-            words = match[1].replace("-", " ").split()
-            while words and proper[words[0]] <= common[words[0].lower()] and not _is_title(words):
-                words.pop(0)  # the capital that opens a sentence
-            name = match[1][match[1].index(words[0]) :] if words else ""
-            is_being = bool(words) and words[-1].lower() in BEINGS
-            if re.search(_WHERE, text[: match.start()][-24:], re.I) and not is_being:
-                places[name] += 1
-            elif re.match(_ACTS, text[match.end() :]) or text[: match.start()].endswith(_BEFORE):
-                acts.setdefault(name, {}).setdefault(frame, each.line)
     speakers = {s.name.title() for s in said if s.kind in ("speech", "thought")}
+    acts, places = _deeds(said, _proper_words(whole) | {w for s in speakers for w in s.split()})
     found: dict[str, int] = {}
     for name in sorted(filter(_may_be_someone, acts), key=len, reverse=True):
+        # "Ann Lee" takes over what "Ann" does, unless it came up only once, as "Poor Ann" may.
         forms = [other for other in acts if other and {*other.split()} <= {*name.split()}]
         frames = {frame: line for form in forms for frame, line in acts[form].items()}
         is_part = any({*name.split()} <= {*longer.split()} for longer in found)
-        is_own = len(acts[name]) > 1 or len(forms) == 1 or name in speakers or proper[name] > 1
+        is_own = len(acts[name]) > 1 or len(forms) == 1 or name in speakers
         if is_own and not is_part and len(frames) + (name in speakers) > max(1, places[name]):
-            fuller = Counter(re.findall(rf"(?<=[a-z,] ){_NAME} {re.escape(name)}\b", whole))
-            full = next((text for text, count in fuller.most_common(1) if count > 1), name)
-            found[full if is_name(full) else name] = min(frames.values())
+            found[_in_full(name, whole)] = min(frames.values())
     return dict(sorted(found.items(), key=lambda item: item[1]))
+
+
+def _proper_words(text: str) -> set[str]:
+    """Those that keep their capital in mid-sentence more often than they lose it."""
+    common = Counter(re.findall(r"\b[a-z]+\b", text))
+    proper = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|[A-Z][a-z]+(?='s\b| \(an? )", text))
+    return {word for word, count in proper.items() if count > common[word.lower()]}
+
+
+def _deeds(
+    said: Sequence[Statement], proper: set[str]
+) -> tuple[dict[str, dict[int, int]], Counter[str]]:
+    """For each name, its line in each frame where it acts; and how often it is a place or thing."""
+    frame, acts, things = 0, dict[str, dict[int, int]](), Counter[str]()
+    for each in said:
+        frame += is_frame(each)
+        text = plain_marks(unshield(each.text)) if each.kind in ("scene", "appear") else ""
+        for match in re.finditer(_NAMES, text):
+            words = match[1].replace("-", " ").split()
+            while words and words[0] not in proper and not _is_title(words):
+                words.pop(0)  # the capital that opens a sentence
+            name = match[1][match[1].index(words[0]) :] if words else ""
+            before, after = text[: match.start()][-24:], text[match.end() :]
+            is_being = bool(words) and words[-1].lower() in BEINGS
+            # In "with Christmas lights", the word after the name is no verb.
+            is_adjective = re.search(_OBJECT, before) and re.match(r" [a-z]+s\b", after)
+            if is_adjective or (re.search(_WHERE, before, re.I) and not is_being):
+                things[name] += 1
+            elif re.match(_ACTS, after) or before.endswith(_BEFORE):
+                acts.setdefault(name, {}).setdefault(frame, each.line)
+    return acts, things
+
+
+def _in_full(name: str, text: str) -> str:
+    fuller = Counter(re.findall(rf"(?<=[a-z,] ){_NAME} {re.escape(name)}\b", text))
+    return next((full for full, n in fuller.most_common(1) if n > 1 and is_name(full)), name)
 
 
 def _is_title(words: Sequence[str]) -> bool:

@@ -13,7 +13,7 @@ from .imported import is_remark, is_text
 from .titles import section_title
 from .vocabulary import kind_of, labelled
 
-_ART = r"(?i)illustration|image(?: prompt)?|art|visual|description"
+_ART_LABEL = r"(?i)illustration|image(?: prompt)?|art|visual|description"
 
 
 @dataclass(frozen=True)
@@ -51,18 +51,22 @@ def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
 
 def _distinct(found: dict[int, Heading]) -> Iterator[tuple[int, Heading]]:
     """ "Page 1 text:" and "Page 1 picture:" are two lines of one page."""
-    last = None
+    last, labels = None, set[str]()
     for index, heading in found.items():
         is_part = kind_of(heading.aside) == "picture" and not page_kind(heading.aside)
-        if (heading.word, heading.number) != last or not (_label_in(heading) or is_part):
+        label = _label_in(heading).partition(":")[0]
+        is_new = label and (label not in labels or kind_of(label) in PRINTED)
+        if (heading.word, heading.number) != last or not (is_new or is_part):
             yield index, heading
+            labels.clear()
         last = heading.word, heading.number
+        labels.add(label)
 
 
 def _label_in(heading: Heading) -> str:
     """The labelled line that "Panel 1 (Dialogue - Pip): Hi" or "Page 1 text: Hi" holds."""
     label, _, speaker = heading.aside.partition(" - ")
-    is_label = kind_of(label) in PRINTED or re.fullmatch(_ART, label)
+    is_label = kind_of(label) in PRINTED or re.fullmatch(_ART_LABEL, label)
     if is_label and not page_kind(label):
         return f"{label}{f' ({speaker})' * bool(speaker)}: {heading.rest}"
     found = labelled(heading.rest)
@@ -103,15 +107,29 @@ def _leaves(line: TypedLine, section: Section, outer: int, is_last: bool, listed
     if section.line.is_cell:
         return not line.is_cell and not line.text.startswith("<!--")
     bare, cast = not labelled(_as_labelled(line).text), section_title(line) == "character"
-    found = labelled(line.text)
-    is_title = cast or not found or (line.level < 7 and found.kind in ("", "story"))
-    is_title = is_title or line.level < outer + bool(found and found.kind == "field")
-    is_above = 0 < line.level <= (section.line.level or 2) and (line.level < 7 or is_last)
-    if is_above and (is_title or is_remark(line)) and not (line.level == 7 and is_text(line.text)):
+    if (
+        cast
+        and 0 < line.level <= (section.line.level or 2) % 7
+        or _ends(line, section, outer, is_last)
+    ):
         return True
     above = section.body[-1].text if section.body else ":"
     ruled_off = line.after_rule and bare and not re.fullmatch("Heading: .*|.*:", above)
     return is_last and bool(_is_tips(line) or ruled_off or (cast and not listed))
+
+
+def _ends(line: TypedLine, section: Section, outer: int, is_last: bool) -> bool:
+    """Whether this is the title of another part, and no label or text that is typed as one."""
+    found = labelled(line.text)
+    if line.level == 7:  # in bold, below the last page's picture
+        labels = (labelled(each.text) for each in section.body)
+        is_after = (
+            is_last and section.line.level == 7 and any(x and x.kind == "picture" for x in labels)
+        )
+        return bool(is_after and not found and " " in line.text and not is_text(line.text))
+    is_title = not found or found.kind in ("", "story") or is_remark(line)
+    is_higher = line.level < outer + bool(found and found.kind == "field")
+    return 0 < line.level <= (section.line.level or 2) and (is_title or is_higher)
 
 
 def _as_labelled(line: TypedLine) -> TypedLine:

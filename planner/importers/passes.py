@@ -15,7 +15,7 @@ from .vocabulary import kind_of, labelled
 
 _AGAIN = "Goes through the same pages again, so it is left out."
 _NEXT_PART = rf"(?i)\b(?:{DIVISION}\b|(?:story|episode|issue|book|volume|scene|sequence) #?\d)"
-_PICTURES = r"(?i)\b(?:art notes|images|visuals|prompts)\b|illustration"
+_PICTURES = r"(?i)\b(?:art notes|pictures|images|visuals|prompts)\b|illustration"
 _SAMPLE = 24  # sections, which tell what a pass is like
 _Pass = list[Section]
 
@@ -46,29 +46,41 @@ def _worth(run: _Pass) -> tuple[bool, bool, bool]:
 
 
 def _passes(sections: Sequence[Section]) -> list[_Pass]:
-    """A new one starts where, below other matter, a heading's number comes again."""
+    """A new one may start where, below other matter, a heading's number comes again."""
     passes, seen = [list[Section]()], dict[tuple[str, int | None], Section]()
-    top = next((each.heading.word for each in sections if each.heading.word != "cover"), "")
+    top = next((each for each in sections if each.heading.word != "cover"), sections[0])
     for index, section in enumerate(sections):
-        first = seen.setdefault(_key(section), section)
-        if section.above and first is not section and section.heading.number is not None:
+        first, before = seen.setdefault(_key(section), section), passes[-1]
+        if section.above and before and section.heading.number is not None:
             run = [section, *takewhile(lambda each: not each.above, sections[index + 1 :])]
-            restyled = _style(first) != _style(section)
-            if restyled or (
-                section.heading.word == top and not _goes_on(passes[-1][:_SAMPLE], run[:_SAMPLE])
-            ):
+            is_again = first is not section
+            if _sums_up(before, run) or (is_again and _is_new(before[:_SAMPLE], run, first, top)):
                 passes.append([])
-        if passes[-1] and _is_other_kind(passes[-1], section):
-            passes.append([])
         passes[-1].append(section)
     return passes
 
 
-def _is_other_kind(before: _Pass, section: Section) -> bool:
-    """A table that sums up frames with headings, or the other way round."""
-    first = next((each for each in before if each.heading.word != "cover"), section)
-    is_titled = any(0 < line.level < 7 for line in section.above)
-    return is_titled and first.line.is_cell != section.line.is_cell
+def _sums_up(before: _Pass, run: _Pass) -> bool:
+    """Whether one is a table of the frames that the other has under headings."""
+    first = next((each for each in before if each.heading.word != "cover"), run[0])
+    counts_on = (run[0].heading.number or 0) > (before[-1].heading.number or len(before))
+    is_titled = bool(_title(run)) and not _is_next_part(run)
+    return is_titled and first.line.is_cell != run[0].line.is_cell and not counts_on
+
+
+def _is_new(before: _Pass, run: _Pass, first: Section, top: Section) -> bool:
+    """`first` had the number that opens `run`. It may also just start again, in the next part."""
+    if _style(first) != _style(run[0]):
+        return not (_is_next_part(run) and run[0].line.level)
+    if run[0].heading.word != top.heading.word:
+        return False
+    if _is_about_pictures(run) > _is_about_pictures(before) or _role(run) == "Text":
+        return True
+    earlier, own = _labels(before), _labels(run[:_SAMPLE])
+    is_nested = [_frame_count(each) < len(each) for each in (before, run)]
+    is_unlike = 2 * len(earlier & own) < len(earlier | own) and min(len(before), len(run)) > 2
+    is_other_work = is_nested[0] != is_nested[1] or bool(earlier and own and not earlier & own)
+    return is_unlike and is_other_work and not _is_next_part(run)
 
 
 def _key(section: Section) -> tuple[str, int | None]:
@@ -79,14 +91,8 @@ def _style(section: Section) -> tuple[int, bool]:
     return section.line.level, section.line.is_cell
 
 
-def _goes_on(before: _Pass, run: _Pass) -> bool:
-    """The numbers may start again in the next chapter, or in any part with the same labels."""
-    title = _title(run)
-    if _is_about_pictures(run) > _is_about_pictures(before) or _role(run) == "Text":
-        return False
-    earlier, own = _labels(before), _labels(run)
-    is_alike = 2 * len(earlier & own) >= len(earlier | own)
-    return is_alike or is_slug(title) or bool(re.search(_NEXT_PART, title))
+def _is_next_part(run: _Pass) -> bool:
+    return is_slug(_title(run)) or bool(re.search(_NEXT_PART, _title(run)))
 
 
 def _title(run: _Pass) -> str:
@@ -104,7 +110,7 @@ def _role(run: _Pass) -> str:
         return ""
     if _is_about_pictures(run):
         return "Illustration"
-    return "Text" if re.search(r"\b(?:text|narration|manuscript)\b", title) else ""
+    return "Text" if re.search(r"\b(?:text|words|narration|manuscript)\b", title) else ""
 
 
 def _labels(run: _Pass) -> set[str]:

@@ -8,8 +8,8 @@ from ...story.plan import MAX_PER_FRAME, ONE_PICTURE
 from ...story.text import plain_marks
 from ..script.grammar import Statement
 from ..script.typed import unshield
+from .entries import is_being
 
-_PLACE = 12  # characters: no more than a word for the place
 _TOLD = "The picture names nobody, so it shows those whom the page's text names."
 
 
@@ -18,21 +18,25 @@ def is_frame(said: Statement) -> bool:
 
 
 def shows_cast(said: Sequence[Statement]) -> bool:
-    """False where the pictures describe their people, and hardly ever name them."""
+    """False where most pictures describe their people, and hardly any names them."""
     cast = {s.name for s in said if s.kind == "character"}
     shown = [s.name for s in said if s.kind == "appear" and s.guess != _TOLD]
-    frames = sum(map(is_frame, said))
-    return frames < 3 or 4 * len(shown) > frames or 2 * len(cast & {*shown}) > len(cast)
+    frames = [part for part in _parts(said) if is_frame(part[0])]
+    is_named = 4 * len(shown) > len(frames) or 2 * len(cast & {*shown}) > len(cast)
+    return is_named or len(frames) < 3 or 2 * sum(map(_has_someone, frames)) < len(frames)
 
 
-def with_those_told_of(
-    said: Sequence[Statement], names: Names, only_bare: bool = False
-) -> tuple[Statement, ...]:
-    """Gives each frame with nobody in it those whom its text names.
+def with_those_told_of(said: Sequence[Statement], names: Names) -> tuple[Statement, ...]:
+    """Where a picture is not given, or only describes people, it has those whom its text names."""
+    is_unnamed, result = not shows_cast(said), list[Statement]()
+    for part in _parts(said):
+        is_bare = not any(s.kind in ("scene", "camera") and s.text for s in part)
+        result += _peopled(part, names) if is_bare or (is_unnamed and _has_someone(part)) else part
+    return tuple(result)
 
-    With `only_bare`, it is only done for a frame whose scene is not described either.
-    """
-    return tuple(each for part in _parts(said) for each in _peopled(part, names, only_bare))
+
+def _has_someone(part: Sequence[Statement]) -> bool:
+    return any(s.kind == "scene" and is_being(unshield(s.text)) for s in part)
 
 
 def _parts(said: Sequence[Statement]) -> Iterator[Sequence[Statement]]:
@@ -40,9 +44,8 @@ def _parts(said: Sequence[Statement]) -> Iterator[Sequence[Statement]]:
     return (said[a:b] for a, b in zip([0, *starts], [*starts, len(said)], strict=True) if a < b)
 
 
-def _peopled(part: Sequence[Statement], names: Names, only_bare: bool) -> Sequence[Statement]:
-    is_scenery = only_bare and any(s.kind == "scene" and len(s.text) > _PLACE for s in part)
-    if is_scenery or not is_frame(part[0]) or any(s.kind == "appear" for s in part):
+def _peopled(part: Sequence[Statement], names: Names) -> Sequence[Statement]:
+    if not is_frame(part[0]) or any(s.kind == "appear" for s in part):
         return part
     told = plain_marks(" ".join(unshield(s.text) for s in part if s.kind == "narration"))
     named = (m.name for m in names.find(re.sub(r'"[^"]*"', "", told)) if not m.is_thing)

@@ -7,11 +7,14 @@ from dataclasses import replace
 from ...story.names import Names
 from ...story.text import plain_marks
 from ..script.grammar import PRINTED, read_frame_line
+from ..script.labels import Labelled
 from ..script.typed import TypedLine
 from .outline import Section
 from .vocabulary import kind_of, labelled
 
-_CUE = r"(?<=[.!?…'\"/;]) ([A-Z][\w'-]*(?: [A-Z\d][\w'-]*){0,2})(?: \([^()]*\))?: (?=(['\"])?)"
+_INNER_CUE = (
+    r"(?<=[.!?…'\"/;]) ([A-Z][\w'-]*(?: [A-Z\d][\w'-]*){0,2})(?: \([^()]*\))?: (?=(['\"])?)"
+)
 
 
 def apart(section: Section, names: Names) -> Section:
@@ -27,13 +30,14 @@ def apart(section: Section, names: Names) -> Section:
 
 def _parts(line: TypedLine, names: Names) -> Iterator[TypedLine]:
     marks, found = plain_marks(line.text), labelled(line.text)
-    kind, shouted = found.kind if found else "", {name.upper() for name in names}
+    kind = found.kind if found else ""
     cuts = [
         cue.start()
-        for cue in re.finditer(_CUE, marks)
+        for cue in re.finditer(_INNER_CUE, marks)
         if marks.count('"', 0, cue.start()) % 2 == 0
         and kind_of(cue[1]) in ("", *PRINTED)
-        and (cue[2] or kind == "speech" or kind_of(cue[1]) or cue[1] in shouted)
+        and len(cue[1]) > 2  # no "PS"
+        and (cue[2] or kind == "speech" or kind_of(cue[1]) or _is_shouted(cue[1], found, names))
     ]
     if len(cuts) == 1 and kind_of(marks[cuts[0] :].partition(":")[0]) == "narration":
         cuts = []  # a caption may end any line
@@ -44,3 +48,8 @@ def _parts(line: TypedLine, names: Names) -> Iterator[TypedLine]:
     for start, end in zip(cuts, [*cuts[1:], len(marks)], strict=True):
         text = line.text[start:end].strip(" /")
         yield replace(line, text=f"Dialogue: {text}" if kind == "speech" else text, is_cell=False)
+
+
+def _is_shouted(cue: str, found: Labelled | None, names: Names) -> bool:
+    """A name in capitals: one of the cast, or any in a line that opens with another."""
+    return cue.isupper() and bool(names.get(cue) or (found and found.label.isupper()))

@@ -46,8 +46,8 @@ def split_printed(
     kept, printed, at = [], [], 0
     for quote in re.finditer(_QUOTE, marks[: len(text)]):
         before = marks[max(0, quote.start() - 30) : quote.start()]
-        is_listed = quote[0][-2] == "," and re.search(r"""(?:[a-z:]|,["']) $""", before)
-        spoken = (quote[0][-2] in ".,!?…" and not is_listed) or re.search(_SAYS, before)
+        is_item = quote[0][-2] == "," and re.search(r"""(?:[a-z]|,["']) $""", before)
+        spoken = (quote[0][-2] in ".,!?…" and not is_item) or re.search(_SAYS, before)
         if spoken and not re.search(_WRITTEN, before):
             inner = re.search(r"[a-z] $", before) and not re.search(_SAYS, before)
             kept.append(re.sub(_SAYS, "talking", text[at : quote.start()]))

@@ -42,7 +42,9 @@ def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list
             strays |= {*members} - {m for m in members if m.name in story}
         for above, member in pairwise(members):
             line = lines[member.line]
-            is_apart = line.after_gap and lines[above.line].is_item > (line.is_item or line.level)
+            is_apart = (
+                line.after_gap and lines[above.line].is_item and not (line.is_item or line.level)
+            )
             strays |= {member} if is_apart and named and member.name not in named else set()
     return [
         Statement("skip", line=each.line, guess=_UNNAMED) if entry[0] in strays else each

@@ -142,7 +142,7 @@ def _table_lines(rows: Sequence[_Row], has_shots: bool) -> list[TypedLine]:
     ]
     counts = [i for i in counts if re.search(FRAME_WORDS, fold(columns[i]))] or counts
     for index, cells in enumerate(values):  # ticks, whatever they are called
-        if {*map(str.lower, cells)} <= {"yes", "no", "true", "false", ""}:
+        if {*cells} <= {"TRUE", "FALSE", "yes", "no", "true", "false", ""}:
             columns[index] += " (note)" * ("(" not in columns[index])
     title = _list_of(columns[0])
     kinds = {kind_of(column) for index, column in enumerate(columns) if index not in counts}

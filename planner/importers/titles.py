@@ -10,8 +10,8 @@ from .vocabulary import labelled
 _LISTS = {
     "character": r"\b(?:characters?|cast|personajes|personnages|personagens|personaggi|figuren)\b|"
     "角色|人物|キャラクター|등장인물",
-    "place": r"\b(?:places|locations|environments)\b",
-    "prop": r"\bprops\b",
+    "place": r"^(?:key |main |major |recurring )?(?:places|locations|environments)\b",
+    "prop": r"^(?:key |main )?props\b",
 }
 
 
@@ -20,7 +20,9 @@ def section_title(line: TypedLine) -> str:
     text = re.sub(r"(?i) ?\([^()]*\)|^(?:\w+ )?\d+ ?[.:–—-] ", "", plain_marks(line.text))
     if line.level or (text.count(" ") < 3 and not line.is_item and text.isupper()):
         for kind, words in _LISTS.items():
-            if re.fullmatch(rf"(?i)[\w &/]{{0,24}}(?:{words})[\w &/,–—-]{{0,32}}:?", text):
+            if (kind == "character" or line.level != 1) and re.fullmatch(
+                rf"(?i)[\w &/]{{0,24}}(?:{words})[\w &/,–—-]{{0,32}}:?", text
+            ):
                 return "" if re.search(r"\d", text) else kind
     found = labelled(line.text)
     return found.kind if found and found.kind in SUBJECTS and not found.value else ""

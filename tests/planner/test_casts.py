@@ -126,7 +126,7 @@ def test_subjects_with_a_heading_each():
 
 @pytest.mark.parametrize("is_json", [False, True])
 def test_pictures_that_name_nobody_are_noted_and_an_llm_finds_who_is_in_them(is_json):
-    shown = ["the small one digs", "the white one rows", "the old one naps"]
+    shown = ["a hedgehog digs", "a duck rows", "a badger naps"]
     story = CAST + (
         json.dumps({"pages": [{"art": a} for a in shown]}) if is_json else pages(*shown)
     )
@@ -190,7 +190,7 @@ def test_a_title_page_and_a_transition_are_nobody():
 
 
 def test_pictures_that_name_nobody_show_those_whom_their_text_names():
-    story = "".join(f"## Page {n}\nArt: a small one digs\nText: Pip dug.\n" for n in (1, 2, 3))
+    story = "".join(f"## Page {n}\nArt: a hedgehog digs\nText: Pip dug.\n" for n in (1, 2, 3))
     reading = read(CAST + story)
     assert [list(who(frame)) for frame in reading.plan.frames] == [["Pip"]] * 3
     assert "whom the page's text names" in told(reading)
