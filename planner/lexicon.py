@@ -2,7 +2,8 @@
 
 _MALE = (
     "boy brother dad daddy emperor father fisherman gentleman grandad grandfather grandpa "
-    "grandson husband king lad lord man mr nephew papa policeman postman prince son uncle wizard"
+    "grandson guy husband king lad lord man mr nephew papa policeman postman prince son uncle "
+    "wizard"
 )
 _FEMALE = (
     "aunt daughter empress girl grandma grandmother granddaughter granny hen lady lioness mama "

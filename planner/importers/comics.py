@@ -191,10 +191,14 @@ def _listed(body: Sequence[TypedLine]) -> Iterator[Statement]:
                 x.text.partition("(")[0].strip() for x in roll_call(line.with_text(found.value))
             )
             yield from (Statement("character", "", name, line=line.number) for name in names)
-        elif listing and line.is_item and (entry := read_entry(line.text, listed=True)):
+        elif listing and line.is_item and (entry := _entry_in(line.text)):
             yield from (replace(said, line=line.number) for said in entry)
         else:
             listing = False
+
+
+def _entry_in(text: str) -> list[Statement]:
+    return read_entry(text, listed=True) or (read_entry(f"{text}:") if text.istitle() else [])
 
 
 def read_cue(line: TypedLine, reader: FrameReader) -> bool:

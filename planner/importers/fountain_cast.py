@@ -120,6 +120,7 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             look = tidy(", ".join(re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", p) for p in parts if p))
             # One who never speaks has an age or a description, or is called by name later on.
             beside = match["aside"] or match["phrase"] or ""
+            look = re.sub(r"^who ", "", look)
             described = re.match(_AGE, beside) or (re.match("an? ", beside) and is_being(beside))
             first = re.escape(full.split()[0])
             is_word = opening or re.search(rf"\b{first.lower()}\b", text)  # "THE BOY BAND"
@@ -147,7 +148,8 @@ def _adjectives(match: re.Match[str]) -> str:
 def _phrase(match: re.Match[str]) -> str:
     """The words after the name, up to what they do: "a tired nurse" of "a tired nurse waits by"."""
     phrase = match["phrase"] or ""
-    return phrase if match[0].endswith(",") else re.split(_DOES, phrase)[0].rstrip(" ,")
+    is_whole = match[0].endswith(",") or phrase.startswith("who ")
+    return phrase if is_whole else re.split(_DOES, phrase)[0].rstrip(" ,")
 
 
 def without_introductions(paragraph: Paragraph, introductions: Sequence[Introduction]) -> str:

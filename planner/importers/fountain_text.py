@@ -76,7 +76,9 @@ def _paragraphs(text: str) -> Iterator[list[TypedLine]]:
     """A heading or a synopsis is a paragraph of its own, even where no blank line sets it apart."""
     lines: list[TypedLine] = []
     for number, raw in enumerate([*text.split("\n"), ""], start=1):
-        raw = "" if re.fullmatch(r"\s*(?:---+|\*\*\*+|```\w*)\s*", raw) else raw
+        raw = (
+            "" if re.fullmatch(r"\s*(?:---+|\*\*\*+|```\w*|(?:</?[a-z][^<>]*>)+)\s*", raw) else raw
+        )
         shown = raw.replace("\0", "").rstrip().expandtabs(4)
         slug = is_slug(undecorated(shown[:200])[0]) or (not lines and shown[:1] in ("=", "#"))
         if lines and (slug or (not raw.strip() and raw != "  ")):

@@ -24,6 +24,7 @@ from .imported import TITLE, is_remark, skipped
 from .mentions import NAMELESS, NO_NAME
 from .profiles import read_profiles
 from .strays import without_repeats, without_strays
+from .style_guides import with_style_guide
 from .titles import section_title
 from .vocabulary import labelled
 
@@ -38,7 +39,8 @@ def read_fronts(runs: Sequence[Sequence[TypedLine]], story: str) -> list[Stateme
     """The run above the frames, then those between and below them. Each thing is said once."""
     said = [s for run in runs for s in read_front(run, story, run is not runs[0])]
     lines = {line.number: line for run in runs for line in run}
-    return without_repeats(without_strays(said, lines, story), lines)
+    said = without_repeats(without_strays(said, lines, story), lines)
+    return with_style_guide(said, [*lines.values()])
 
 
 def read_front(lines: Sequence[TypedLine], story: str, is_later: bool = False) -> list[Statement]:
@@ -153,6 +155,8 @@ class _Front:
         bare = is_name(line.text) and (line.level or name_key(line.text) in fold(self.story))
         if found and _names_one(found):
             self._add(replace(line, level=0), *read_entry(f"{found.value}:", True), opens=True)
+        elif found and found.kind == "picture" and " " in found.label:  # "Image prompt: ..."
+            self._add(line, Statement("field", found.whole, found.label, guess=_NOTED))
         elif strict:
             self._add(line, *strict)
         elif found and label_kind(found.label) in (*ABOUT_STORY, "scene", "field"):

@@ -47,6 +47,7 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
     is_plain = not any(found and found.kind == "picture" for found in labels) and not any(
         each.line.level or each.line.is_cell or each.heading.word == "panel" for each in sections
     )
+    is_plain = is_plain and not any(1 < line.level < 7 for line in outside[0])
     if not is_listed:
         above = "\n".join(line.text for run in outside for line in run)
         implied = with_implied_cast(front, reader.said, not (is_plain or called), above)

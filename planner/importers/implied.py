@@ -84,8 +84,10 @@ def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[Typ
         return nested
     story = list(_outside_lists(lines))
     notes, numbered = [line for line in story if is_art_note(line)], len(frame_starts(lines))
-    if len(titles := _titles(story) or _counted(lines, story) * by_notes) > max(1, numbered):
+    if len(titles := _titles(story)) > max(1, numbered):
         return list(_headed(lines, titles, "Page" if notes else "Frame"))
+    if by_notes and len(titles := _counted(story)) > max(1, numbered):
+        return _with_panels(list(_headed(lines, titles, "Page")))
     if by_notes and len(notes) > max(2, 2 * numbered):
         return _paged(lines, _starts_by(notes, story))
     return list(lines)
@@ -142,13 +144,22 @@ def _titles(lines: Sequence[TypedLine]) -> list[TypedLine]:
     return alike if 2 * count > max(len(alike), notes) and count > 1 + (not style[1]) else []
 
 
-def _counted(lines: Sequence[TypedLine], story: Sequence[TypedLine]) -> list[TypedLine]:
-    """Below a cast, headings that count with one word are frames even with no label under them."""
-    styles = {x: style for x in story if (style := _style(x)) and all(style) and not is_remark(x)}
-    if len(styles) < 3 or not any(section_title(line) == "character" for line in lines):
-        return []
-    commonest, count = Counter(styles.values()).most_common(1)[0]
-    return [line for line in styles if styles[line] == commonest] if count > 2 else []
+def _counted(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """Headings that count with one word are frames even with no label under them."""
+    styles = {x: style for x in lines if (style := _style(x)) and all(style) and not is_remark(x)}
+    commonest = Counter(styles.values()).most_common(1)
+    return [x for x in styles if styles[x] == commonest[0][0] and commonest[0][1] > 2]
+
+
+def _with_panels(lines: Sequence[TypedLine]) -> list[TypedLine]:
+    """Lines that count from 1 again and again, with one word, are each page's panels."""
+    counted = {x: m for x in lines if (m := re.match(r"([^\W\d]+) (\d+) ?:", x.text))}
+    firsts = Counter(m[1] for m in counted.values() if m[2] == "1" and not kind_of(m[1]))
+    words = {word for word, count in firsts.items() if count > 2 and not word.isupper()}
+    return [
+        x.with_text(f"Panel{x.text[m.end(1) :]}") if (m := counted.get(x)) and m[1] in words else x
+        for x in lines
+    ]
 
 
 def _style(line: TypedLine) -> tuple[int, str] | None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ...story.errors import StoryError
 from ...story.names import name_key
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, is_name
 from ..script.typed import shield, unshield
@@ -20,6 +21,7 @@ _TYPES = {
     "object": "prop",
     "prop": "prop",
 }
+_LOOK = "plain description"  # the key of a look that is given with none
 _LISTED = "There is no cast, so those who are listed in a frame make it."
 
 
@@ -30,6 +32,10 @@ def about_story(items: Sequence[Item]) -> list[Statement]:
     whole = shield(", ".join(dict.fromkeys(unshield(style.text) for style in styles)))
     changed = {s: replace(s, text=whole) for s in styles}
     changed |= {s: replace(s, kind="field", name="Notes") for s in titles[1:] if s != titles[0]}
+    cast = [s for s in said if s.kind == "character"]
+    described = {name_key(member.name) for member in cast if member.text}
+    again = (s for s in cast if not s.text and name_key(s.name) in described)
+    changed |= {s: Statement("more", line=s.line) for s in again}  # a list of the same names
     return [changed.get(each, each) for each in said]
 
 
@@ -45,10 +51,16 @@ def cast_named_in(frames: Item, others: Sequence[Item]) -> list[Statement]:
 def _about(item: Item) -> Iterator[Statement]:
     own = kind_of(item.path[-1])
     is_hero = re.search(HERO, item.key)
-    listed = [] if isinstance(item.value, str | float | bool) else [*members(item, "description")]
+    listed = [] if isinstance(item.value, str | float | bool) else [*members(item, _LOOK)]
     # The "settings" of a program are no places.
     if own == "character" and listed or own in SUBJECTS and _are_named(listed):
+        has_objects = any(len(items) > 1 for _, items, _ in listed)
         for name, items, line in listed:
+            if not name:
+                raise StoryError('this character needs a "name".', line)
+            if has_objects and isinstance(item.value, dict) and [i.key for i in items] == [_LOOK]:
+                yield Statement("field", shield(items[0].text), name, line=line)  # "style_notes"
+                continue
             yield from _subject(own, name, items, line)
     elif own in ABOUT_STORY:
         yield Statement(own, shield(item.text), line=item.line)
@@ -61,7 +73,7 @@ def _about(item: Item) -> Iterator[Statement]:
 
 
 def _are_named(listed: Sequence[tuple[str, list[Item], int]]) -> bool:
-    values = (item.value for _, items, _ in listed for item in items if item.key == "description")
+    values = (item.value for _, items, _ in listed for item in items if item.key == _LOOK)
     return bool(listed) and all(is_name(n) for n, *_ in listed) and all(map(_is_text, values))
 
 

@@ -96,7 +96,8 @@ def is_manuscript(pages: Sequence[Section], names: Names) -> bool:
             return True
         if bare and page.heading.word == "page":
             votes.append(not any(names) or any(re.search(_NARRATED, text) for text in bare))
-    return 2 * sum(votes) >= len(votes) > 0 and any(page.body for page in pages)
+    is_comic = 2 * sum(page.heading.word == "panel" for page in pages) > len(pages)
+    return 2 * sum(votes) >= len(votes) > 0 and any(page.body for page in pages) and not is_comic
 
 
 def kind_of_page(page: Section) -> PageKind:

@@ -26,7 +26,7 @@ _EVERYWHERE = "No picture names {}, who is therefore shown in all of them."
 _NAME = r"(?:(?:Mrs?|Ms|Dr)\. )?[A-Z][a-z]+(?:-[A-Za-z][a-z]*)?"
 _NAMES = rf"(?<![\w'.-])(?!(?:The|An?) )({_NAME}(?: {_NAME}){{0,2}})(?![\w-])"
 _VERB = r"(?:\w+ly )?(?:[a-z]{2,}(?:s|ing|ed)|is)\b"
-_ACTS = rf"(?: \([^()]*\))?(?:,? and [A-Z]|, [A-Z]\w+,? and |, an? | {_VERB})"
+_ACTS = rf"(?: \([^()]*\))?(?:,? and [A-Z]|, [A-Z]\w+,? and |, an? | {_VERB})| \([a-z]+ [^()]+\)"
 _BEFORE = (" and ", " named ")
 _OBJECT = r"\b(?:with|of|for|by|on|some|\w{3,}(?:s|ing|ed)) $"
 _WHERE = r"\b(?:an?|the|in|at|into|across|over|through|inside|outside|[a-z]+-[a-z]+) $"
@@ -108,7 +108,9 @@ def _recurring(said: Sequence[Statement], texts: Sequence[tuple[int, str]]) -> d
 def _proper_words(text: str) -> set[str]:
     """Those that keep their capital in mid-sentence more often than they lose it."""
     common = Counter(re.findall(r"\b[a-z]+\b", text))
-    proper = Counter(re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|[A-Z][a-z]+(?='s\b| \(an? )", text))
+    proper = Counter(
+        re.findall(r"(?<=[a-z,] )[A-Z][a-z]+|[A-Z][a-z]+(?='s\b|(?: \(|, )an? )", text)
+    )
     return {word for word, count in proper.items() if count > common[word.lower()]}
 
 
@@ -171,7 +173,9 @@ def _with_nameless(front: Sequence[Statement], leads: Sequence[str]) -> list[Sta
     if note is None or not all(s.guess for s in cast):
         return list(front)
     look = unshield(note.text)
-    opening = re.match(rf"(?!(?:The|An?) )({_NAME}) [a-z]", look)
+    if sum(member.name in look for member in cast) > 1:  # it is about several
+        return list(front)
+    opening = re.match(rf"(?!(?:The|An?) )({_NAME}) (?!an? |the )[a-z]", look)
     own = [s.name for s in cast if look.startswith(s.name)]
     name = [*own, *leads, short_noun(look).title() or (opening[1] if opening else "Hero")][0]
     owner = Statement("character", note.text, name, line=note.line, guess=_GIVEN.format(name))

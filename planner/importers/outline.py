@@ -38,6 +38,7 @@ def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
     order, listed = titled if len(titled) > 1 else list(found), any(map(section_title, lines))
     entries = [bool(read_entry(found[i].rest)) for i in order]
     again = next((n for n, i in enumerate(order) if n and found[i].number == 1), 0)
+    again *= again > 0 and found[order[0]].number != 0  # a list may count from 0
     if again and all(entries[:again]):  # a numbered cast ends where the numbers start again
         order = order[again:]
     elif again and _is_tips(lines[order[again] - 1]):

@@ -13,7 +13,7 @@ from .outline import Section
 from .slugs import is_slug
 from .vocabulary import kind_of, labelled
 
-_AGAIN = "Goes through the same pages again, so it is left out."
+AGAIN = "Goes through the same pages again, so it is left out."
 _NEXT_PART = rf"(?i)\b(?:{DIVISION}\b|(?:story|episode|issue|book|volume|scene|sequence) #?\d)"
 _PICTURES = r"(?i)\b(?:art notes|pictures|images|visuals|prompts)\b|illustration"
 _SAMPLE = 24  # sections, which tell what a pass is like
@@ -27,7 +27,7 @@ def one_pass(sections: Sequence[Section]) -> tuple[list[Section], list[Statement
     used = [max((each for each in passes if _distinct_frames(each) >= enough), key=_worth)]
     used += [other for other in passes if _completes(other, used[0])][:1]
     unused = (section for each in passes if all(each is not u for u in used) for section in each)
-    left = [skipped(line, _AGAIN) for section in unused for line in (section.line, *section.body)]
+    left = [skipped(line, AGAIN) for section in unused for line in (section.line, *section.body)]
     if len(used) == 1:
         return _with_roles(used[0]), left
     used.sort(key=lambda each: (-len(each), each[0].line.number))

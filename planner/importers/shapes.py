@@ -15,6 +15,7 @@ from .json_story import read_json
 from .json_text import find_json
 from .markdown import unfolded, without_settings
 from .outline import frame_starts
+from .passes import AGAIN
 from .presence import shows_cast
 from .slugs import is_slug
 from .tables import with_tables
@@ -34,6 +35,8 @@ def import_story(text: str, by_notes: bool = True) -> Imported:
     lines = without_settings(split_lines(text), text)
     if len(code := [line for line in lines if re.match(_CODE, line.text)]) > 2:
         raise StoryError("this is a program's source. Paste the story alone.", code[0].number)
+    if re.match(r'\s*"[\[{]\s*(?:\\n|\\")', text):
+        raise StoryError("this JSON is inside a quoted string. Paste the JSON itself.", 1)
     if (start := find_json(text)) is not None:
         found = read_json(text, start, lines)
     elif is_screenplay(lines):
@@ -44,6 +47,7 @@ def import_story(text: str, by_notes: bool = True) -> Imported:
         worded = with_headings(worded, by_notes)
         starts = frame_starts(worded)
         found = read_headed(worded, starts) if starts else read_unheaded(worded)
+        _check_share(found, lines)
         lines = tabled + lines
     used = {said.line for said in found.statements} | {
         line.number for line in found.prose if found.form == "prose"
@@ -54,6 +58,23 @@ def import_story(text: str, by_notes: bool = True) -> Imported:
         for x in unused.values()
     )
     return Imported((*rest, *found.statements), found.form, found.prose)
+
+
+def _check_share(found: Imported, lines: Sequence[TypedLine]) -> None:
+    """Frames that hold a sliver of a long text are some list in it, and not its story."""
+    sizes = {line.number: len(line.text) for line in lines}
+    first = next((n for n, s in enumerate(found.statements) if s.kind == "page"), None)
+    if first is None:
+        return
+    framed = {said.line for said in found.statements[first:]}
+    aside = {s.line for s in found.statements[:first] if s.guess and s.guess != AGAIN} - framed
+    inside, outside = (sum(sizes.get(n, 0) for n in part) for part in (framed, aside))
+    if outside > max(2000, 6 * inside):
+        raise NeedsLlmError(
+            "the only frames found start here, and most of the text would be left out. Start each "
+            'frame with a heading such as "Frame 1:", or paste the story alone.',
+            found.statements[first].line,
+        )
 
 
 def import_for_llm(text: str) -> Imported:
@@ -101,8 +122,8 @@ def reading_of(found: Imported) -> Reading:
     """The plan that the statements make, with no LLM."""
     if found.form == "prose" and found.prose:
         raise NeedsLlmError(
-            f"this reads as prose, which needs a language model. {_CONNECT}, or write the frames "
-            f"out: {_EXAMPLE}.",
+            f"no frame headings were found, so this reads as prose, which needs a language model. "
+            f"{_CONNECT}, or write the frames out: {_EXAMPLE}.",
             found.prose[0].number,
         )
     if found.form == "prose":

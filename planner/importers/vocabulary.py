@@ -11,7 +11,7 @@ from ..script.labels import MARKS, Labelled, label_kind, read_label
 # The first row that fits decides: "Text placement" is a note, and "Scene text" is printed.
 _TELLING = (
     ("number", r"(?:#|no\.?|num|number|id|index|order|seq|sequence)$"),
-    ("negative", "negative"),
+    ("negative", "negative|exclusions|avoid$|负面|負面"),
     ("narration", "^caption (?:in|box|at|above|below)"),
     (
         "picture",
@@ -41,8 +41,8 @@ _TELLING = (
     # Chinese, Japanese and Korean
     ("field", "メモ|備考|備註|時長|运镜|運鏡|音效|메모"),
     ("character", "キャラ$|등장인물"),
-    ("speech", "對白|對話|台詞|대사"),
-    ("narration", "テキスト|文案|正文|텍스트|본문|내레이션"),
+    ("speech", "對白|對話|台詞|台词|대사"),
+    ("narration", "テキスト|文案|文字$|字幕|叙述|画外音|正文|텍스트|본문|내레이션"),
     ("scene", "場景|時間|时间|배경|장소"),
     (
         "picture",

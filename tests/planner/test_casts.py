@@ -222,3 +222,20 @@ def test_json_names_in_two_forms_and_looks_under_any_key():
 def test_someone_who_never_speaks_but_keeps_acting_in_capitals():
     reading = read(PLAY.format("BEN draws. Jo ducks as BEN lunges.\n\nThen BEN falls."))
     assert "Ben" in looks(reading)
+
+
+def test_a_json_cast_with_notes_among_it_and_its_names_listed_again():
+    cast = {"rita": {"species": "a rat", "eyes": "black"}, "style_notes": "keep them round"}
+    story = {"character": cast, "words": {"character": ["Rita"]}, "pages": [{"art": "Rita runs"}]}
+    assert looks(read(json.dumps(story))) == {"rita": "a rat, black eyes"}
+
+
+def test_bare_names_in_a_list_of_those_present():
+    page = "## Page {}\n**Characters Present:**\n- Arthur\n- Miso\nVisual: a yard\n"
+    plan = read(page.format(1) + page.format(2)).plan
+    assert [list(who(frame)) for frame in plan.frames] == [["Arthur", "Miso"]] * 2
+
+
+def test_a_prompt_in_a_cast_section_is_nobody():
+    cast = "## Characters\n- Pip: a hedgehog\n- Image Prompt: a hedgehog, from the front\n"
+    assert list(looks(read(cast + "## Page 1\nImage Prompt: Pip digs"))) == ["Pip"]

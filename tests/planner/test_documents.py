@@ -279,3 +279,43 @@ def test_json_with_a_cover_two_titles_and_two_styles():
         ("cover", "Pip"),
         ("picture", "Mabel"),
     ]
+
+
+def test_frames_that_hold_a_sliver_of_the_text_stop_the_reading():
+    story = "".join(f"Quadro {n} / {'O ouriço cava um buraco no jardim. ' * 9}\n" for n in range(9))
+    error = refusal(f"## História\n{story}## Lições\n1. be kind\n2. share")
+    assert error.line == 12 and "most of the text would be left out" in str(error)
+
+
+def test_pages_and_panels_that_count_with_words_of_any_language():
+    plan = read(CAST + each("### TRANG {n}\nKhung 1: {art}\nKhung 2: sky\n")).plan
+    assert [(page.heading, len(page.frames)) for page in plan.pages] == [
+        (f"TRANG {n}", 2) for n in (1, 2, 3)
+    ]
+
+
+def test_a_list_that_counts_from_nought():
+    assert (
+        len(read(CAST + "00 - Start: a pond\n01 - Next: a hill\n02 - End: a den").plan.frames) == 3
+    )
+
+
+def test_a_style_guide_gives_the_style_and_exclusions_are_not_drawn():
+    guide = "## Art Style Guide\n- Medium: gouache\n- Soft edges.\n"
+    reading = read(f"{guide}{CAST}## Page 1\nVisual: a pond\n**Exclusions:**\n- a zebra\n- cars")
+    assert reading.plan.style == "gouache, Soft edges" and "Taken for the style" in told(reading)
+    assert (reading.plan.frames[0].scene, reading.plan.frames[0].negative) == (
+        "a pond",
+        "a zebra, cars",
+    )
+
+
+@pytest.mark.parametrize(
+    ("story", "cause"),
+    [
+        (json.dumps(json.dumps({"frames": ["a pond"]})), "inside a quoted string"),
+        (json.dumps({"characters": [{"look": "a cat"}], "frames": ["a"]}), 'needs a "name"'),
+    ],
+)
+def test_json_that_cannot_be_read_gives_the_true_cause(story, cause):
+    assert cause in str(refusal(story))
