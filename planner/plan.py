@@ -69,7 +69,10 @@ def _directed(
     planned = plan_prose(front, story, len(story) if written else count, seed, llm, progress)
     plan = planned.plan
     if written:
-        frames = map(_with_picture, written.frames, plan.frames)
+        # What a page with no cast says may be its text. Beside a cast, it says what to draw.
+        is_text = not front.cast and found.form != "json"
+        drawn = (frame if is_text else replace(frame, lines=()) for frame in plan.frames)
+        frames = map(_with_picture, written.frames, drawn)
         plan = replace(plan, pages=written.with_frames(frames).pages)
     guesses = (s for s in found.statements if s.kind in ("skip", "title") and s.guess)
     notes = grouped(Note(said.guess, (said.line,), True) for said in guesses)

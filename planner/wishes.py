@@ -63,7 +63,7 @@ def position_words(part: str, line: int | None = None) -> list[str]:
     typed = re.findall(r"[\w.]+", re.sub(r"close.up", "closeup", part))
     typed = [word for word in typed if word not in _FILLERS]
     odd = [word for word in typed if word not in known]
-    if re.search(r"(left|right|top|bottom) to (?!\1)", part):  # a movement
+    if re.search(r"(?:left|right|top|bottom) to (?:left|right|top|bottom)", part):  # a movement
         return []
     if not odd:
         return [known[word] for word in typed]

@@ -94,7 +94,8 @@ def fields_in(sections: Sequence[Section]) -> frozenset[str]:
     words = " ".join(x.value if x else text for x, text in zip(labels, lines, strict=True)).lower()
     frames = enclosing([section.heading for section in sections]).count(False)
     most = max(3, 0.7 * frames)
-    if sum(bool(found and found.kind == "picture") for found in labels) < most:
+    below = (labelled(line.text) for section in sections for line in section.body)
+    if sum(bool(found and found.kind == "picture") for found in below) < most:
         return frozenset()
     return frozenset(
         label

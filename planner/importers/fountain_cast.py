@@ -124,7 +124,7 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             described = re.match(_AGE, beside) or (re.match("an? ", beside) and is_being(beside))
             first = re.escape(full.split()[0])
             is_word = opening or re.search(rf"\b{first.lower()}\b", text)  # "THE BOY BAND"
-            called = not is_word and re.search(rf"[a-z] {first}\b(?! [A-Z])", text)
+            called = not is_word and re.search(rf"[a-z,] {first}\b(?! [A-Z])", text)
             shouted = len(re.findall(rf"(?<![Tt]he )\b{re.escape(match['name'])} [a-z]", text))
             is_active = not is_word and " " not in full and shouted > 2
             if is_name(full) and (owners or described or called or is_active):

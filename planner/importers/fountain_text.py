@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...story.text import one_line, plain_marks
-from ..script.grammar import SUBJECTS, Statement
-from ..script.labels import label_kind
+from ..script.grammar import Statement
 from ..script.typed import NEWLINE, TypedLine, undecorated
 from .slugs import is_slug
+from .titles import section_title
 from .vocabulary import labelled
 
 _HIDDEN = r"/\*[\s\S]*?(?:\*/|\Z)|\[\[[^\[\]]*\]\]"
@@ -122,7 +122,7 @@ def _classified(lines: Sequence[TypedLine]) -> Paragraph:
 def _is_title_page(lines: Sequence[TypedLine]) -> bool:
     """Keys, and indented lines that go on from them. A list of subjects may follow a title."""
     keyed = all(line.text[0] == " " or ":" in line.text for line in lines)
-    return keyed and not any(label_kind(x.text.partition(":")[0]) in SUBJECTS for x in lines)
+    return keyed and not any(section_title(line) for line in lines)
 
 
 def _title_page(lines: Sequence[TypedLine]) -> Iterator[Statement]:

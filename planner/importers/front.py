@@ -14,6 +14,7 @@ from .entries import (
     NO_LOOK,
     describes,
     is_about_pages,
+    is_being,
     is_detail,
     is_look,
     look_in,
@@ -177,7 +178,8 @@ class _Front:
             rf"(?<![A-Za-z])(?:{name}|{name.upper()}|[@\[](?i:{name}))(?![a-z])", self.story
         )
         plain = describes(entry) and entry.name.istitle() and re.match(_PLAIN_LOOK, entry.text)
-        is_label = is_detail(entry.name, entry.text) or is_about_pages(entry.name)
+        is_part = is_about_pages(entry.name) and not is_being(entry.text)
+        is_label = is_detail(entry.name, entry.text) or is_part
         acts = re.search(rf"(?im)^{name} ?[:(]", self.story)
         is_label = is_label or (self.has_parts and not (is_look(entry.text) or acts))
         is_named = named and (not is_label or re.match("an? ", entry.text))

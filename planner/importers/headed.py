@@ -29,7 +29,7 @@ _ASIDE = "What stands in parentheses after a heading is kept as a note."
 _TITLE = "Read as the frame's title, so it is not drawn."
 
 
-def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Imported:
+def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading], has_llm: bool) -> Imported:
     outside, every = sorted_lines(lines, starts)
     sections, again = one_pass(every)
     story = "\n".join(line.text for section in sections for line in (section.line, *section.body))
@@ -48,7 +48,7 @@ def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading]) -> Impor
         each.line.level or each.line.is_cell or each.heading.word == "panel" for each in sections
     )
     is_plain = is_plain and not any(1 < line.level < 7 for line in outside[0])
-    if not is_listed:
+    if not (is_listed or has_llm):
         above = "\n".join(line.text for run in outside for line in run)
         implied = with_implied_cast(front, reader.said, not (is_plain or called), above)
         if implied != front:

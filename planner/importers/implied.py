@@ -66,10 +66,10 @@ def _with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
     return result
 
 
-def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[TypedLine]:
+def with_headings(lines: Sequence[TypedLine], has_llm: bool) -> list[TypedLine]:
     """The lines, with a heading such as "Page 1" for each frame that has none.
 
-    Without `by_notes`, art notes in running prose start no page: an LLM is there to divide it.
+    Running prose is divided at its art notes or counted headings only if no LLM is there to do it.
     """
     worded = [lines[i] for i, h in frame_starts(lines).items() if h.word not in ("", "cover")]
     if worded:
@@ -86,9 +86,9 @@ def with_headings(lines: Sequence[TypedLine], by_notes: bool = True) -> list[Typ
     notes, numbered = [line for line in story if is_art_note(line)], len(frame_starts(lines))
     if len(titles := _titles(story)) > max(1, numbered):
         return list(_headed(lines, titles, "Page" if notes else "Frame"))
-    if by_notes and len(titles := _counted(story)) > max(1, numbered):
+    if not has_llm and len(titles := _counted(story)) > max(1, numbered):
         return _with_panels(list(_headed(lines, titles, "Page")))
-    if by_notes and len(notes) > max(2, 2 * numbered):
+    if not has_llm and len(notes) > max(2, 2 * numbered):
         return _paged(lines, _starts_by(notes, story))
     return list(lines)
 

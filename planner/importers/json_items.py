@@ -7,6 +7,7 @@ from typing import Any
 
 from ...story.text import one_line
 from ..script.grammar import PRINTED, SUBJECTS
+from ..script.labels import label_kind
 from .json_text import JsonObject
 from .vocabulary import kind_of, spaced
 
@@ -35,8 +36,9 @@ class Item:
         is_pixels = kind == "camera" and re.fullmatch(r"\d+ ?[x×] ?\d+", self.text)
         # Of "narration": {"text": ..., "speaker": ...}, only the text is printed.
         is_beside = kind in PRINTED and len(self.path) > 1 and not self.is_text
-        is_code = isinstance(self.value, bool) or re.fullmatch(r"#\w{6}", self.text)
+        is_code = isinstance(self.value, bool) or re.fullmatch(r"#[0-9A-Fa-f]{6}", self.text)
         is_number = isinstance(self.value, float) and kind in (*PRINTED, "picture", "scene")
+        is_number = is_number and not label_kind(self.key)
         return "field" if is_pixels or is_beside or is_code or is_number else kind
 
     @property

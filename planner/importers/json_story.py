@@ -26,8 +26,10 @@ from .presence import shows_cast, with_those_told_of
 from .sentences import shown_in
 from .vocabulary import guess_about
 
+_PLACING = ("box", "bbox", "place", "position", "size")
 
-def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
+
+def read_json(text: str, start: int, lines: Sequence[TypedLine], has_llm: bool) -> Imported:
     root, span = decode(text, start)
     top = (
         list(items_of(root)) if isinstance(root, JsonObject) else [Item(("frames",), root, span[0])]
@@ -44,7 +46,10 @@ def read_json(text: str, start: int, lines: Sequence[TypedLine]) -> Imported:
     listed = [] if is_listed else cast_named_in(frames, others)
     front += listed
     reader = _read_all(frames, cover, front, is_listed)
-    if not is_listed and (implied := with_implied_cast(front, reader.said, not listed)) != front:
+    if (
+        not (is_listed or has_llm)
+        and (implied := with_implied_cast(front, reader.said, not listed)) != front
+    ):
         front, reader = implied, _read_all(frames, cover, implied, False)
     said = (*front, *with_lone_character(front, reader.said))
     is_shown = bool(listed) or shows_cast(said)
@@ -83,7 +88,11 @@ def _read_frames(
             _read_frames(inner, reader, [*shared, *noted], word == "Page")
             shared = _lasting(shared)
             continue
-        kind = "cover" if any(i.text.lower() == "cover" for i in items) else "picture"
+        kind = (
+            "cover"
+            if any(i.text == "cover" and i.kind not in PRINTED for i in items)
+            else "picture"
+        )
         head = Statement("panel", "", heading) if panels else Statement("page", "", heading, kind)
         reader.start(head, line)
         if isinstance(frame, str):
@@ -120,7 +129,9 @@ def _read_printed(item: Item, reader: FrameReader) -> None:
         line = TypedLine(getattr(each, "line", item.line), "")
         if not isinstance(each, JsonObject):
             texts = [*filter(None, map(one_line, text_of(each).splitlines()))]
-            is_cued = len(texts) > 1 and all(re.match(r"[A-Z][\w. ]{1,20}: ", t) for t in texts)
+            is_cued = len(texts) > 1 and all(
+                re.match(r"[A-Z][\w. ]{1,20}: [A-Z]", t) for t in texts
+            )
             kind = "speech" if is_cued else item.kind
             for text in (text for text in texts if not re.fullmatch(NOTHING, text)):
                 exact = shield(text) if kind == "narration" else text
@@ -137,7 +148,7 @@ def _read_printed(item: Item, reader: FrameReader) -> None:
 
 
 def _read_person(typed: str, items: Sequence[Item], line: TypedLine, reader: FrameReader) -> None:
-    if typed and not reader.names.get(typed):
+    if typed and not reader.names.get(typed) and all(item.key not in _PLACING for item in items):
         reader.read_extra(line.with_text(typed))
         reader.add(line, *(Statement("field", shield(i.text), f"{typed}'s {i.key}") for i in items))
         return
@@ -147,7 +158,7 @@ def _read_person(typed: str, items: Sequence[Item], line: TypedLine, reader: Fra
         return
     for item in items:
         said = [Statement("more")]
-        if item.key in ("box", "bbox", "place", "position", "size"):
+        if item.key in _PLACING:
             words.append(_position(item))
         elif item.key == "behind":
             words += ["behind"] * (item.value in (True, "true", "yes"))

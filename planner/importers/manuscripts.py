@@ -114,8 +114,9 @@ def is_front_matter(page: Section) -> bool:
     words = (*PRINTED, "title", "author", "field")
     if not re.fullmatch(_FRONT_MATTER, called):
         return False
-    is_placed = any(re.match(r"[\w .'-]+\(", line.text) for line in page.body)  # "Pip (left)"
-    return not is_placed and all(found.kind in words for found in labels)
+    # "Pip (left)", or "a pattern of leaves"
+    is_drawn = any(re.match(r"[\w .'-]+\(|[^:]* [a-z]{4,}[^:]*[a-z]$", x.text) for x in page.body)
+    return not is_drawn and all(found.kind in words for found in labels)
 
 
 def has_picture(page: Section) -> bool:

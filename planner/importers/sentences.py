@@ -11,7 +11,7 @@ from ..script.typed import tidy
 from ..wishes import Wish, read_wish
 
 _JOINING = "and|while|as|but|then|when|whilst|until"
-_JOINER = rf"(?:^|^(?:So|And|But|Then)|[,;.!?:–—]| -|:\d\d|\d ?[ap]m|\b(?:{_JOINING})) ?$"
+_JOINER = rf"(?:^|^(?:So|And|But|Then|Both)|[,;.!?:–—]| -|:\d\d|\d ?[ap]m|\b(?:{_JOINING})) ?$"
 # "A close-up of Pip waving" is about Pip, as "Pip waving" is.
 _FRAMED = (
     r"(?i)(.*\b(?:shot|view|close.?up|painting|illustration|image|portrait|panel|scene))"
@@ -93,7 +93,7 @@ def read_sentence(
         for name in {mention.name for mention in (groups[0] if groups else shown)}:
             deeds[name].append(_clause(opening))
         opening = ""
-    opening = re.sub(r"^(?:So|And|But|Then) $", "", opening)
+    opening = re.sub(r"^(?:So|And|But|Then|Both) $", "", opening)
     for group, after in zip(subjects, [*subjects[1:], None], strict=False):
         clause = _clause(names.untag(text[group[-1].end : after[0].start if after else None]))
         for name in dict.fromkeys(mention.name for mention in group):

@@ -30,23 +30,26 @@ def read_script(text: str) -> Reading:
     return reading_of(import_story(text))
 
 
-def import_story(text: str, by_notes: bool = True) -> Imported:
-    """Every line that says anything is in a statement, or in the prose."""
+def import_story(text: str, has_llm: bool = False) -> Imported:
+    """Every line that says anything is in a statement, or in the prose.
+
+    With `has_llm`, what a model would do better is not guessed at.
+    """
     lines = without_settings(split_lines(text), text)
     if len(code := [line for line in lines if re.match(_CODE, line.text)]) > 2:
         raise StoryError("this is a program's source. Paste the story alone.", code[0].number)
     if re.match(r'\s*"[\[{]\s*(?:\\n|\\")', text):
         raise StoryError("this JSON is inside a quoted string. Paste the JSON itself.", 1)
     if (start := find_json(text)) is not None:
-        found = read_json(text, start, lines)
+        found = read_json(text, start, lines, has_llm)
     elif is_screenplay(lines):
         found = read_fountain(text)
     else:
         tabled = with_tables(text, lines)
         worded = with_numbers([line for line in unfolded(tabled) if line.text != "//"])
-        worded = with_headings(worded, by_notes)
+        worded = with_headings(worded, has_llm)
         starts = frame_starts(worded)
-        found = read_headed(worded, starts) if starts else read_unheaded(worded)
+        found = read_headed(worded, starts, has_llm) if starts else read_unheaded(worded)
         _check_share(found, lines)
         lines = tabled + lines
     used = {said.line for said in found.statements} | {
@@ -81,7 +84,7 @@ def import_for_llm(text: str) -> Imported:
     """A text that no importer fits is prose. One with a cast is a script, with a slip in it."""
     lines = without_settings(split_lines(text), text)
     try:
-        found = import_story(text, by_notes=False)
+        found = import_story(text, has_llm=True)
         _check_fit(found, lines)
     except StoryError as error:
         front, rest = split_front(lines)

@@ -46,7 +46,9 @@ def split_printed(
     kept, printed, at = [], [], 0
     for quote in re.finditer(_QUOTE, marks[: len(text)]):
         before = marks[max(0, quote.start() - 30) : quote.start()]
-        is_item = quote[0][-2] == "," and re.search(r"""(?:[a-z]|,["']) $""", before)
+        after = " ".join(marks[quote.end() :].split()[:2]).rstrip(".")
+        is_within = re.search(r"""(?:[a-z]|,["']) $""", before) and not re.search(_SAYS, after)
+        is_item = quote[0][-2] == "," and is_within  # jars marked "Salt," and "Tea"
         spoken = (quote[0][-2] in ".,!?…" and not is_item) or re.search(_SAYS, before)
         if spoken and not re.search(_WRITTEN, before):
             inner = re.search(r"[a-z] $", before) and not re.search(_SAYS, before)

@@ -28,6 +28,7 @@ def stand_in_for_picture(
         for line, label in found
         if may_describe(label.label, label.kind, label.value)
         and not label.is_marked
+        and (line.is_cell or not label.value[0].islower())  # no "Todo: ask about this"
         and ("scene" not in kinds or names.find(label.value))
     ]
     return max(options, key=lambda option: len(option[1].value), default=None)

@@ -36,7 +36,8 @@ def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list
         lists.setdefault(bisect(titles, member.line), []).append(member)
     strays: set[Statement] = set()
     for number, members in lists.items():
-        likely = [m for m in members if m.name in named or is_look(m.text) or not m.text.isascii()]
+        sure = [m for m in members if m.name in named or is_look(m.text)]
+        likely = [m for m in members if m in sure or not m.text.isascii()]
         is_loose = number > 0 and not labelled(lines[titles[number - 1]].text)
         if is_loose and 3 * len(likely) < len(members) + 1:
             strays |= {*members} - {m for m in members if m.name in story}
@@ -45,7 +46,7 @@ def without_strays(said: Sequence[Statement], lines: _Lines, story: str) -> list
             is_apart = (
                 line.after_gap and lines[above.line].is_item and not (line.is_item or line.level)
             )
-            strays |= {member} if is_apart and named and member.name not in named else set()
+            strays |= {member} if is_apart and named and member not in sure else set()
     return [
         Statement("skip", line=each.line, guess=_UNNAMED) if entry[0] in strays else each
         for entry in _entries(said)

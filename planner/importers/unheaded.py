@@ -32,7 +32,8 @@ def read_unheaded(lines: Sequence[TypedLine]) -> Imported:
         apart = len(rest) > 1 and rest[1].after_gap and not rest[1].text[0].islower()
         if apart and re.fullmatch(r"[^.!?。:]{1,50}", rest[0].text):
             first = rest.pop(0)
-            is_title = not is_remark(first) and all(said.kind != "title" for said in front)
+            has_none = all(said.kind != "title" for said in front)
+            is_title = has_none and not (is_remark(first) or re.search(" [a-z]{4}", first.text))
             title = Statement("title", first.text, line=first.number, guess=TITLE)
             front.append(title if is_title else skipped(first))
         return Imported(tuple(front), "prose", tuple(rest))

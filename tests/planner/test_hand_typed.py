@@ -34,6 +34,7 @@ def test_speakers_with_no_cast_list_who_speak_once_or_share_a_line():
         "## Chapter 1\n### Page 1\na pond\n## Chapter 2\n**Page 1**\na barn",
         "Shot 1: a pond\n## The chase\n| Shot | Description |\n|-|-|\n| 2 | a barn |",
         "Frame 1: a pond\nPage: 1\nFrame 2: a barn\nPage: 2",
+        "Page 2: a pond\nPage 2: a barn. Caption: Phew.",
         "Page 1: Picture: a pond\nPage 1: Picture: a barn",
         "## Page 1\nArt: a pond\n## Page 2\nArt: a barn\n## Ideas for later\nArt: try gouache",
         "**Page 1**\n[Art: a pond]\n**Page 2**\nIt fell.\n**SPLASH**\n[Art: a barn]",
@@ -88,3 +89,20 @@ def test_words_near_a_position_or_a_name():
     assert "night" in last(f"{CAST}## Frame 1 (night): a pond").scene
     assert last(f"{CAST}Frame 1\nPip (small to the right)").appearances[0].box.left > 0.5
     assert last("Cast\nCrow: a crow\nFrame 1\nCharacters: Crow, crowd").scene == "crowd"
+
+
+@pytest.mark.parametrize("words", ["Meow!", "Hello there", '"Eat up!"'])
+def test_the_same_speech_under_every_panels_heading(words):
+    plan = read("".join(f"Panel {n}: a kitchen\nCAT: {words}\n" for n in (1, 2, 3))).plan
+    assert [said(frame) for frame in plan.frames] == [[("speech", "Cat", words)]] * 3
+
+
+def test_a_reminder_is_not_drawn_and_both_share_a_deed():
+    assert last(f"{CAST}Frame 1\nTodo: ask Jenny about the colour of this").scene == ""
+    assert who(last(f"{CAST}1. Both Pip and Mabel rest")) == {"Pip": "rest", "Mabel": "rest"}
+
+
+def test_an_llm_that_finds_who_is_in_the_pictures_prints_none_of_their_words():
+    story = CAST + "".join(f"## Page {n}\nArt: a hedgehog digs\n" for n in (1, 2, 3))
+    reading = plan_story(story, llm=Scripted())
+    assert reading.form == "llm" and not any(frame.lines for frame in reading.plan.frames)
