@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...story.names import Names
-from ...story.plan import MAX_PER_FRAME
 from ...story.text import plain_marks
 from ..camera import as_shot, shot_size
 from ..phrases import check_spelling
-from ..script.grammar import ASIDE, NOTHING, PRINTED, PRONOUN, Statement, read_frame_line
+from ..script.grammar import ASIDE, NOTHING, PRINTED, Statement, read_frame_line
 from ..script.labels import SEPARATOR, TIMING, Labelled, label_kind
 from ..script.typed import TypedLine, tidy
 from .imported import is_chatter, is_remark, skipped
 from .people import PersonLine, read_person, roll_call, split_person
+from .pronouns import with_referents
 from .sentences import opens_with_name, read_sentences, shown_in, without_wishes
 from .slips import check_marks, check_speaker
 from .speech import could_be_said, is_quoted, is_speech, split_printed
@@ -283,27 +283,9 @@ class FrameReader:
         )
 
     def with_names(self, line: TypedLine, text: str, among: Sequence[str] | None = None) -> str:
-        """Puts names for an opening "He" or "They": those who were last seen.
-
-        `among` has the only candidates, the likeliest first.
-        """
-        pronoun = re.match(PRONOUN, text)
-        if not pronoun:
-            return text
-        word, seen = pronoun[0].capitalize(), [group for group in reversed(self.seen) if group]
-        cast = [name for name in self.names if name not in self.names.things]
-        if among is not None:
-            seen, cast = [list(among)], []
-        if word in ("He", "She"):
-            named = [m.name for m in self.names.find(text)]
-            meant = [n for group in (*seen, cast) for n in group if n not in named][:1]
-        else:
-            meant = next((g for g in seen if len(g) > 1 and not word.startswith("Every")), cast)
-        if not 0 < len(meant) <= MAX_PER_FRAME:
-            return text
-        guess = f'"{word}" is read as {" and ".join(sorted(meant))}.'
-        self.add(line, Statement("more", guess=guess))
-        return " and ".join(f"[{name}]" for name in meant) + text[pronoun.end() :]
+        named, guess = with_referents(text, self.names, self.seen, among)
+        self.add(line, *[Statement("more", guess=guess)] * bool(guess))
+        return named
 
     def _without_printed(self, line: TypedLine) -> TypedLine:
         text, printed = split_printed(line.text, self.names, self.bracketed)

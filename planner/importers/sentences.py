@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ...story.names import Mention, Names
+from ..camera import as_shot
 from ..phrases import DOING, place_in, sentences_in
 from ..script.grammar import Statement
 from ..script.typed import tidy
@@ -107,9 +108,9 @@ def read_sentence(
     cues = {name: ", ".join(filter(None, done)) for name, done in deeds.items()}
     if shown and (framed := re.fullmatch(_FRAMED, text[: groups[0][0].start if groups else 0])):
         where, *people = read_sentence(text[framed.end() :], names, wishes, placed)
-        scene = ", ".join(
-            filter(None, [_clause(re.sub(r"(?i)^the scene$", "", framed[1] or "")), where.text])
-        )
+        view = _clause(re.sub(r"(?i)^the scene$", "", framed[1] or ""))
+        view = as_shot(re.sub("^An? ", "", view)) or view
+        scene = ", ".join(filter(None, [view, where.text]))
         return [Statement("scene", scene, cue=cue), *(replace(s, cue=cues[s.name]) for s in people)]
     return [
         Statement("scene", scene, cue=cue),

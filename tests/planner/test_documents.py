@@ -215,6 +215,7 @@ def test_a_programs_source_is_no_story():
     [
         ("An oil painting of", "An oil painting, a pond"),
         ("We see", "a pond"),
+        ("A close-up of", "a pond"),
         ("The scene shows", "a pond"),
     ],
 )
