@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 
 from ...story.names import Names, name_key
 from ..script.grammar import PRINTED, Statement, is_name, read_frame_line
-from ..script.headings import enclosing, page_kind
+from ..script.headings import page_kind
 from ..script.labels import Labelled
 from ..script.typed import TypedLine, tidy
 from .entries import read_entry
 from .imported import is_text
 from .loose import FrameReader
-from .outline import Section
+from .outline import Section, frame_count
 from .people import roll_call
 from .slugs import slug_scene
 from .speech import could_be_said, is_quoted, is_speech
@@ -22,6 +22,7 @@ _CUE = r"(?![A-Z]{1,2}-?\d)([^\W\d][\w .'’-]{0,30}?)(?: ?\([^()]*\))*"
 _UNSEEN = r"(?i)\((?:off|v\.?o)"
 _ABOVE = "Stands above the first panel or shot, so it is kept as a note and not drawn."
 _CASTING = "There is no Cast list, so those who speak or are listed in a frame make the cast."
+_Cued = tuple[TypedLine, str, str]
 
 
 @dataclass
@@ -86,17 +87,17 @@ def fields_in(sections: Sequence[Section]) -> frozenset[str]:
 
     They come once in most frames, and no other words name them.
     """
-    values: dict[str, list[str]] = {}
-    for _, label, text in _cued(sections):
-        values.setdefault(label, []).append(text)
-    lines = [line.text for section in sections for line in (section.line, *section.body)]
-    labels = [labelled(text) for text in lines]
-    words = " ".join(x.value if x else text for x, text in zip(labels, lines, strict=True)).lower()
-    frames = enclosing([section.heading for section in sections]).count(False)
+    frames = frame_count(sections)
     most = max(3, 0.7 * frames)
     below = (labelled(line.text) for section in sections for line in section.body)
     if sum(bool(found and found.kind == "picture") for found in below) < most:
         return frozenset()
+    values: dict[str, list[str]] = {}
+    for _, label, text in _cued(sections):
+        values.setdefault(label, []).append(text)
+    lines = [line.text for section in sections for line in section.lines]
+    labels = [labelled(text) for text in lines]
+    words = " ".join(x.value if x else text for x, text in zip(labels, lines, strict=True)).lower()
     return frozenset(
         label
         for label, texts in values.items()
@@ -110,12 +111,11 @@ def _is_balloon(label: str, text: str) -> bool:
     return is_text(text) if label.isupper() else is_speech(text) and not is_quoted(text)
 
 
-def _spoken(sections: Sequence[Section]) -> list[tuple[TypedLine, str, str]]:
-    fields = fields_in(sections)
+def spoken_in(sections: Sequence[Section], fields: frozenset[str]) -> list[_Cued]:
     return [each for each in _cued(sections) if each[1] not in fields]
 
 
-def _cued(sections: Sequence[Section]) -> Iterator[tuple[TypedLine, str, str]]:
+def _cued(sections: Sequence[Section]) -> Iterator[_Cued]:
     """Each line that could be speech, with its speaker and words."""
     for section in sections:
         for line, after in zip(section.body, [*section.body[1:], None], strict=False):
@@ -135,14 +135,14 @@ def _cued(sections: Sequence[Section]) -> Iterator[tuple[TypedLine, str, str]]:
                 yield line, cue[1], after.text
 
 
-def is_talkative(sections: Sequence[Section]) -> bool:
+def is_talkative(spoken: Sequence[_Cued]) -> bool:
     """Whether "Name: Some words." is speech in this story, to judge by the plain cases."""
-    said = [(name, text) for _, name, text in _spoken(sections) if could_be_said(text)]
+    said = [(name, text) for _, name, text in spoken if could_be_said(text)]
     return 4 * sum(is_speech(text) or name.isupper() for name, text in said) >= len(said) > 1
 
 
-def is_quoting(sections: Sequence[Section]) -> bool:
-    quoted = [is_quoted(text) for _, _, text in _spoken(sections) if is_speech(text)]
+def is_quoting(spoken: Sequence[_Cued]) -> bool:
+    quoted = [is_quoted(text) for _, _, text in spoken if is_speech(text)]
     return 4 * sum(quoted) > 3 * len(quoted)
 
 
@@ -157,15 +157,18 @@ def cast_listed_in(sections: Sequence[Section], things: Names) -> list[Statement
 
 def cast_speaking_in(sections: Sequence[Section], things: Names) -> list[Statement]:
     """Those who plainly speak, or may do and, in a long story, come up again."""
-    spoken = [each for each in _spoken(sections) if not re.search(_UNSEEN, each[0].text)]
-    told = "\n".join(x.text for each in sections for x in (each.line, *each.body)).lower()
-    quoting, is_short = is_quoting(sections), len(spoken) < 12
+    spoken = spoken_in(sections, fields_in(sections))
+    if not is_talkative(spoken):
+        return []
+    seen = [each for each in spoken if not re.search(_UNSEEN, each[0].text)]
+    told = "\n".join(line.text for section in sections for line in section.lines).lower()
+    quoting, is_short = is_quoting(spoken), len(seen) < 12
     entries = [
         Statement("character", "", name, line=line.number)
-        for line, name, text in spoken
+        for line, name, text in seen
         if is_speech(text) or (not quoting and (is_short or told.count(name.lower()) > 1))
     ]
-    return _cast_of(entries, things) if is_talkative(sections) else []
+    return _cast_of(entries, things)
 
 
 def _cast_of(entries: Sequence[Statement], things: Names) -> list[Statement]:

@@ -41,8 +41,7 @@ def read_entry(text: str, listed: bool = False) -> list[Statement]:
                 if aside.istitle() and is_name(aside) and not re.search(f"[{UNSPACED}]", aside)
                 else ""
             )
-            aside = re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", aside)
-            rest = ", ".join(filter(None, ["" if alias else aside, inner[2]]))
+            rest = ", ".join(filter(None, ["" if alias else with_age(aside), inner[2]]))
         if is_name(name) and (len(name.split()) <= 5 or listed and name.istitle()):
             name, *others = name.split(" / ")
             aliases = [Statement("alias", each, name) for each in [*others, alias] if is_name(each)]
@@ -50,11 +49,21 @@ def read_entry(text: str, listed: bool = False) -> list[Statement]:
     return []
 
 
+def with_age(aside: str) -> str:
+    """ "aged 34, tall" for the "34, tall" beside a name."""
+    return re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", aside)
+
+
+def read_listed(text: str) -> list[Statement]:
+    """An entry in a list, which may be only a name."""
+    return read_entry(text, listed=True) or read_entry(f"{text}:")
+
+
 def read_entries(text: str) -> list[list[Statement]]:
     """Reads "Pip (a hedgehog), Mabel (a duck)", or only their names. A bad one is empty."""
     commas = ";" if re.search("[:;]", text) else r"(?:,? and |,)(?![^()]*\))"
     pieces = filter(None, map(str.strip, re.split(commas, plain_marks(text).rstrip("."))))
-    return [read_entry(piece, listed=True) or read_entry(f"{piece}:") for piece in pieces]
+    return [read_listed(piece) for piece in pieces]
 
 
 def is_about_pages(name: str) -> bool:

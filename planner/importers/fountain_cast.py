@@ -9,7 +9,7 @@ from ...story.text import plain_marks
 from ..script.grammar import SUBJECTS, Statement, is_name
 from ..script.subjects import subjects_of
 from ..script.typed import tidy
-from .entries import is_being
+from .entries import is_being, with_age
 from .fountain_text import Paragraph, Scene
 from .mentions import introductions_in
 
@@ -70,7 +70,7 @@ def cast_of(
             said = Statement("character", first.look, name, line=first.line, guess=_INTRODUCED)
             cast[name_key(name)] = said
     names = Names(said.name for said in cast.values())
-    actions = [(p.lines[0].number, p.text) for p in _paragraphs(scenes, "action")]
+    actions = [p.text for p in _paragraphs(scenes, "action")]
     for name, look in introductions_in(actions, names):  # where the name has no capitals
         if not (known := cast[name_key(name)]).text:
             cast[name_key(name)] = replace(known, text=look, guess=_INTRODUCED)
@@ -117,7 +117,7 @@ def _first_mentions(scenes: Sequence[Scene], known: Sequence[str]) -> dict[str, 
             )
             told = re.sub(r"^S?[Hh]e(?:'s| is)? ", "", more[1]) if more else ""
             parts = (opening or _adjectives(match), match["aside"], _phrase(match), told)
-            look = tidy(", ".join(re.sub(r"^(?=\d{1,2}(?:,|$))", "aged ", p) for p in parts if p))
+            look = tidy(", ".join(with_age(p) for p in parts if p))
             # One who never speaks has an age or a description, or is called by name later on.
             beside = match["aside"] or match["phrase"] or ""
             look = re.sub(r"^who ", "", look)

@@ -32,7 +32,7 @@ _TITLE = "Read as the frame's title, so it is not drawn."
 def read_headed(lines: Sequence[TypedLine], starts: dict[int, Heading], has_llm: bool) -> Imported:
     outside, every = sorted_lines(lines, starts)
     sections, again = one_pass(every)
-    story = "\n".join(line.text for section in sections for line in (section.line, *section.body))
+    story = "\n".join(line.text for section in sections for line in section.lines)
     front = read_fronts(outside, story)
     names = Names.of(subjects_of(front))
     sections = [run_ons.apart(manuscripts.with_art_notes(each), names) for each in sections]
@@ -67,12 +67,14 @@ def _read_sections(
     encloses = enclosing([section.heading for section in sections])
     pictures = [section for section, outer in zip(sections, encloses, strict=True) if not outer]
     told = manuscripts.is_manuscript(pictures, names)
+    fields = comics.fields_in(pictures)
+    spoken = comics.spoken_in(pictures, fields)
     reader = FrameReader(
         names,
-        talkative=not told and comics.is_talkative(pictures),
+        talkative=not told and comics.is_talkative(spoken),
         told=told,
-        quoting=comics.is_quoting(pictures),
-        fields=comics.fields_in(pictures),
+        quoting=comics.is_quoting(spoken),
+        fields=fields,
         checks_names=is_listed or not any(names),
     )
     within: list[comics.Enclosure] = []

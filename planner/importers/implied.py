@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 
 from ..script.grammar import PRINTED
-from ..script.headings import FRAME_WORDS, read_heading
+from ..script.headings import FRAME_WORDS, Heading, read_heading
 from ..script.typed import TypedLine
 from .imported import is_remark, is_text
 from .manuscripts import is_art_note
@@ -26,7 +26,7 @@ def with_numbers(lines: Sequence[TypedLine]) -> list[TypedLine]:
     found = [None if line.is_cell else re.fullmatch(form, line.text) for line in lines]
     numbers = {match[2] for match in found if match and not match[0].endswith("s")}
     # Beside as many headings, such a line only refers to something.
-    are_headings = len(numbers) > max(1, sum(bool(h.word) for h in frame_starts(lines).values()))
+    are_headings = len(numbers) > 1 and len(numbers) > len(_worded(lines, frame_starts(lines)))
     return [
         line.with_text(f"{match[1]} {match[2]}") if match and are_headings else _unlisted(line)
         for line, match in zip(lines, found, strict=True)
@@ -41,9 +41,13 @@ def _unlisted(line: TypedLine) -> TypedLine:
     return line.with_text(item[2]) if item and is_same else line
 
 
-def _with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
+def _worded(lines: Sequence[TypedLine], starts: Mapping[int, Heading]) -> list[TypedLine]:
+    """The headings with a word, such as "Page 1" or "Cover"."""
+    return [lines[index] for index, heading in starts.items() if heading.word]
+
+
+def _with_unnumbered(lines: Sequence[TypedLine], starts: Set[TypedLine]) -> list[TypedLine]:
     """Among the pages, "## Epilogue" is one too, if it has a picture labelled as theirs are."""
-    starts = {lines[index] for index, heading in frame_starts(lines).items() if heading.word}
     labels: dict[TypedLine, set[str]] = {}
     for line in _outside_lists(lines):
         found = labelled(line.text)
@@ -52,18 +56,24 @@ def _with_unnumbered(lines: Sequence[TypedLine]) -> list[TypedLine]:
         elif labels and found and found.kind == "picture":
             labels[next(reversed(labels))].add(found.label.lower())
     usual = {label for line in starts for label in labels.get(line, ())}
+    pages = {x for x in labels if x not in starts and labels[x] & usual and not is_remark(x)}
     result = []
     for line in lines:
-        is_page = line not in starts and labels.get(line, set()) & usual and not is_remark(line)
-        is_cover = re.match(r"(?i)(?:front |back |book )?cover\b", line.text)
-        others = [start.number for start in starts if start.level == line.level < 7]
-        is_end = re.search(r"(?i)\b(?:epilogue|end|ending|final|closing|credits)\b", line.text)
-        is_among = others and min(others) < line.number and (line.number < max(others) or is_end)
-        if is_page and (is_cover or (is_among and line.text[-1] != ":")):
-            result.append(line.with_text("Cover" if is_cover else "Final page"))
+        if line in pages and (heading := _heading_for(line, starts)):
+            result.append(line.with_text(heading))
             line = TypedLine(line.number, f"Heading: {line.text.rstrip(':')}")
         result.append(line)
     return result
+
+
+def _heading_for(title: TypedLine, starts: Set[TypedLine]) -> str:
+    """Nothing, unless the title is a cover's, stands among the pages or ends them."""
+    if re.match(r"(?i)(?:front |back |book )?cover\b", title.text):
+        return "Cover"
+    others = [start.number for start in starts if start.level == title.level < 7]
+    is_end = re.search(r"(?i)\b(?:epilogue|end|ending|final|closing|credits)\b", title.text)
+    is_among = others and min(others) < title.number and (title.number < max(others) or is_end)
+    return "Final page" if is_among and title.text[-1] != ":" else ""
 
 
 def with_headings(lines: Sequence[TypedLine], has_llm: bool) -> list[TypedLine]:
@@ -71,19 +81,21 @@ def with_headings(lines: Sequence[TypedLine], has_llm: bool) -> list[TypedLine]:
 
     Running prose is divided at its art notes or counted headings only if no LLM is there to do it.
     """
-    worded = [lines[i] for i, h in frame_starts(lines).items() if h.word not in ("", "cover")]
+    starts = frame_starts(lines)
+    worded = [lines[i] for i, h in starts.items() if h.word not in ("", "cover")]
     if worded:
         # A table or a list below may only sum up the frames.
         titles = _titles([x for x in _outside_lists(lines) if x.number < worded[0].number])
-        is_counted = len(titles) > 2 and all(_style(titles[0]) or ())
-        return list(_headed(lines, titles, "Frame")) if is_counted else _with_unnumbered(lines)
+        if len(titles) > 2 and all(_style(titles[0]) or ()):
+            return list(_headed(lines, titles, "Frame"))
+        return _with_unnumbered(lines, {*_worded(lines, starts)})
     pictures = [line for line in lines if (m := re.fullmatch(PICTURE, line.text)) and " " in m[1]]
     if len(pictures) > 2:
         return _paged(lines, pictures)
     if nested := _nested(lines):
         return nested
     story = list(_outside_lists(lines))
-    notes, numbered = [line for line in story if is_art_note(line)], len(frame_starts(lines))
+    notes, numbered = [line for line in story if is_art_note(line)], len(starts)
     if len(titles := _titles(story)) > max(1, numbered):
         return list(_headed(lines, titles, "Page" if notes else "Frame"))
     if not has_llm and len(titles := _counted(story)) > max(1, numbered):

@@ -15,7 +15,6 @@ from ..prompts.nouns import short_noun
 from ..script.grammar import SUBJECTS, Statement, is_name
 from ..script.typed import shield, tidy, unshield
 from .entries import is_look
-from .presence import is_frame
 
 NAMELESS = "A look with no name"  # the label of its note, until someone is found for it
 NO_NAME = 'This look has no name, so it is not drawn. Type "Name: look" under "Cast".'
@@ -58,10 +57,11 @@ def with_implied_cast(
     front = [*front, *found[:_MOST]]
     names = Names.of([Subject(s.name, "") for s in front if s.kind == "character"])
     drawn = {s.line for s in said if s.kind in ("scene", "appear") and s.text}
-    others = [text for text in texts if text[0] not in drawn]
+    pictures = [text for line, text in texts if line in drawn]
+    others = [text for line, text in texts if line not in drawn]
     looks = {  # the fullest, of those in pictures if there are any
         name: look
-        for group in (others, [(0, plain_marks(above))], [t for t in texts if t[0] in drawn])
+        for group in (others, [plain_marks(above)], pictures)
         for name, look in sorted(introductions_in(group, names), key=lambda found: len(found[1]))
     }
     front = [
@@ -84,7 +84,7 @@ def with_lone_character(front: Sequence[Statement], said: Sequence[Statement]) -
         return list(said)
     seen = Statement("appear", name=owner, guess=_EVERYWHERE.format(owner))
     return [
-        each for s in said for each in (s, replace(seen, line=s.line)) if each is s or is_frame(s)
+        each for s in said for each in (s, replace(seen, line=s.line)) if each is s or s.is_frame
     ]
 
 
@@ -120,7 +120,7 @@ def _deeds(
     """For each name, its line in each frame where it acts; and how often it is a place or thing."""
     frame, acts, things = 0, dict[str, dict[int, int]](), Counter[str]()
     for each in said:
-        frame += is_frame(each)
+        frame += each.is_frame
         text = plain_marks(unshield(each.text)) if each.kind in ("scene", "appear") else ""
         for match in re.finditer(_NAMES, text):
             words = match[1].replace("-", " ").split()
@@ -152,9 +152,9 @@ def _may_be_someone(name: str) -> bool:
     return len(name) > 2 and is_name(name) and not is_place and not shot_size(f"{name} shot")
 
 
-def introductions_in(texts: Sequence[tuple[int, str]], names: Names) -> Iterator[tuple[str, str]]:
+def introductions_in(texts: Sequence[str], names: Names) -> Iterator[tuple[str, str]]:
     """ "Pip (a small hedgehog)", "Pip, a small hedgehog," or "a small hedgehog named Pip"."""
-    for _, text in texts:
+    for text in texts:
         for mention in (m for m in names.find(text) if not m.possessive):
             before = re.search(_CALLED, text[: mention.start][-100:])
             after = re.match(_BESIDE, text[mention.end :])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..script.grammar import PRINTED
-from ..script.headings import Heading, page_kind, read_heading
+from ..script.headings import Heading, enclosing, page_kind, read_heading
 from ..script.labels import label_kind
 from ..script.typed import TypedLine
 from .entries import read_entry
@@ -25,6 +25,15 @@ class Section:
     body: list[TypedLine]
     above: Sequence[TypedLine] = ()  # what stands between it and the frame before
 
+    @property
+    def lines(self) -> list[TypedLine]:
+        return [self.line, *self.body]
+
+
+def frame_count(sections: Sequence[Section]) -> int:
+    """Pages of panels and scenes of shots are no frames themselves."""
+    return enclosing([section.heading for section in sections]).count(False)
+
 
 def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
     """The frame headings by position. Beside "Frame 1" headings, "1." is only a bullet."""
@@ -38,7 +47,8 @@ def frame_starts(lines: Sequence[TypedLine]) -> dict[int, Heading]:
     order, listed = titled if len(titled) > 1 else list(found), any(map(section_title, lines))
     entries = [bool(read_entry(found[i].rest)) for i in order]
     again = next((n for n, i in enumerate(order) if n and found[i].number == 1), 0)
-    again *= again > 0 and found[order[0]].number != 0  # a list may count from 0
+    if again and found[order[0]].number == 0:  # a list may count from 0
+        again = 0
     if again and all(entries[:again]):  # a numbered cast ends where the numbers start again
         order = order[again:]
     elif again and _is_tips(lines[order[again] - 1]):

@@ -9,7 +9,7 @@ from ..script.grammar import PRINTED, Statement
 from ..script.headings import DIVISION, enclosing
 from ..script.typed import TypedLine
 from .imported import skipped
-from .outline import Section
+from .outline import Section, frame_count
 from .slugs import is_slug
 from .vocabulary import kind_of, labelled
 
@@ -27,7 +27,7 @@ def one_pass(sections: Sequence[Section]) -> tuple[list[Section], list[Statement
     used = [max((each for each in passes if _distinct_frames(each) >= enough), key=_worth)]
     used += [other for other in passes if _completes(other, used[0])][:1]
     unused = (section for each in passes if all(each is not u for u in used) for section in each)
-    left = [skipped(line, AGAIN) for section in unused for line in (section.line, *section.body)]
+    left = [skipped(line, AGAIN) for section in unused for line in section.lines]
     if len(used) == 1:
         return _with_roles(used[0]), left
     used.sort(key=lambda each: (-len(each), each[0].line.number))
@@ -77,7 +77,7 @@ def _is_new(before: _Pass, run: _Pass, first: Section, top: Section) -> bool:
     if _is_about_pictures(run) > _is_about_pictures(before) or _role(run) == "Text":
         return True
     earlier, own = _labels(before), _labels(run[:_SAMPLE])
-    is_nested = [_frame_count(each) < len(each) for each in (before, run)]
+    is_nested = [frame_count(each) < len(each) for each in (before, run)]
     is_unlike = 2 * len(earlier & own) < len(earlier | own) and min(len(before), len(run)) > 2
     is_other_work = is_nested[0] != is_nested[1] or bool(earlier and own and not earlier & own)
     return is_unlike and is_other_work and not _is_next_part(run)
@@ -106,7 +106,7 @@ def _is_about_pictures(run: _Pass) -> bool:
 def _role(run: _Pass) -> str:
     """The label that a title such as "Illustration prompts" gives to the bare lines below it."""
     title = _title(run).lower()
-    if _labels(run) or _frame_count(run) < len(run):
+    if _labels(run) or frame_count(run) < len(run):
         return ""
     if _is_about_pictures(run):
         return "Illustration"
@@ -116,10 +116,6 @@ def _role(run: _Pass) -> str:
 def _labels(run: _Pass) -> set[str]:
     found = (labelled(line.text) for section in run for line in section.body)
     return {each.label.lower() for each in found if each and each.kind}
-
-
-def _frame_count(run: _Pass) -> int:
-    return enclosing([section.heading for section in run]).count(False)
 
 
 def _distinct_frames(run: _Pass) -> int:
@@ -142,11 +138,7 @@ def _completes(other: _Pass, main: _Pass) -> bool:
     """Whether one has the words of these pages, and the other their pictures."""
     keys = [*map(_key, other)]
     same = len({*keys}) == len(keys) and {*keys} <= {*map(_key, main)}
-    if (
-        not same
-        or _frame_count(main) < len(main)
-        or bool(_pictured(main)) == bool(_pictured(other))
-    ):
+    if not same or frame_count(main) < len(main) or bool(_pictured(main)) == bool(_pictured(other)):
         return False
     kinds = {kind_of(label) for label in _labels(other)}
     is_text = bool(kinds & {*PRINTED}) or (not kinds and all(each.body for each in other))

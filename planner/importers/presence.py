@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ...story.names import Names
-from ...story.plan import MAX_PER_FRAME, ONE_PICTURE
+from ...story.plan import MAX_PER_FRAME
 from ...story.text import plain_marks
 from ..script.grammar import Statement
 from ..script.typed import unshield
@@ -13,15 +13,11 @@ from .entries import is_being
 _TOLD = "The picture names nobody, so it shows those whom the page's text names."
 
 
-def is_frame(said: Statement) -> bool:
-    return said.kind == "panel" or (said.kind == "page" and said.detail in ONE_PICTURE)
-
-
 def shows_cast(said: Sequence[Statement]) -> bool:
     """False where most pictures describe their people, and hardly any names them."""
     cast = {s.name for s in said if s.kind == "character"}
     shown = [s.name for s in said if s.kind == "appear" and s.guess != _TOLD]
-    frames = [part for part in _parts(said) if is_frame(part[0])]
+    frames = [part for part in _parts(said) if part[0].is_frame]
     is_named = 4 * len(shown) > len(frames) or 2 * len(cast & {*shown}) > len(cast)
     return is_named or len(frames) < 3 or 2 * sum(map(_has_someone, frames)) < len(frames)
 
@@ -45,7 +41,7 @@ def _parts(said: Sequence[Statement]) -> Iterator[Sequence[Statement]]:
 
 
 def _peopled(part: Sequence[Statement], names: Names) -> Sequence[Statement]:
-    if not is_frame(part[0]) or any(s.kind == "appear" for s in part):
+    if not part[0].is_frame or any(s.kind == "appear" for s in part):
         return part
     told = plain_marks(" ".join(unshield(s.text) for s in part if s.kind == "narration"))
     named = (m.name for m in names.find(re.sub(r'"[^"]*"', "", told)) if not m.is_thing)

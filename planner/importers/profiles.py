@@ -17,6 +17,7 @@ from .entries import (
     look_in,
     part_of_look,
     read_entry,
+    read_listed,
 )
 from .imported import is_remark, skipped
 from .titles import section_title
@@ -69,7 +70,7 @@ def _entry(line: TypedLine, is_listed: bool = True) -> list[Statement]:
     counts = r"^\(?\d{1,3}[.)] " + r"|^[^\W\d]+ \d+[:.] (?=[A-Z])" * is_listed
     text = re.sub(counts, "", line.text)
     text = re.sub(r"[^\w)\]:.\"”]+$", "", text)
-    entry = read_entry(text, listed=True) or read_entry(f"{text}:")
+    entry = read_listed(text)
     is_label = entry and (is_detail(entry[0].name, "-") or is_remark(line))
     return [] if is_label else entry
 

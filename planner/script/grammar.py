@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ...story.names import Names
-from ...story.plan import MAX_NAME
+from ...story.plan import MAX_NAME, ONE_PICTURE
 from ...story.text import plain_marks
 from ..phrases import check_spelling
 from ..wishes import Wish, read_wish
@@ -42,6 +42,11 @@ class Statement:
     line: int = 0
     guess: str = ""  # what the artist is told, if the line could have meant something else
     cue: str | None = None  # the words that staging rolls its dice on, where they are not `text`
+
+    @property
+    def is_frame(self) -> bool:
+        """Whether this is the heading of one picture."""
+        return self.kind == "panel" or (self.kind == "page" and self.detail in ONE_PICTURE)
 
 
 def is_name(text: str) -> bool:

@@ -6,7 +6,7 @@ from typing import Literal, cast
 
 from ...story.errors import Note, StoryError, grouped
 from ...story.frames import Frame
-from ...story.plan import MAX_FRAMES, ONE_PICTURE, PRINTED_NOTES, Page, PageKind, Plan
+from ...story.plan import MAX_FRAMES, PRINTED_NOTES, Page, PageKind, Plan
 from ..camera import split_camera
 from ..wishes import Wish
 from .doubts import FrameSource, notes_on
@@ -44,7 +44,7 @@ def read_statements(statements: Sequence[Statement], form: str) -> Reading:
     pages, sources = list[Page](), list[FrameSource]()
     for head, *said in parts:
         frames: tuple[Frame, ...] = ()
-        if head.kind == "panel" or head.detail in ONE_PICTURE:
+        if head.is_frame:
             if len(sources) == MAX_FRAMES:
                 raise StoryError(f"a story can have {MAX_FRAMES} frames. Split it up.", head.line)
             sources.append(_source(head, said))
@@ -114,8 +114,8 @@ def _roles(said: Statement) -> list[Role]:
     if said.kind == "camera":
         both: tuple[Role, Role] = ("drawn", "note")
         return [role for role, text in zip(both, split_camera(said.text), strict=True) if text]
-    if said.kind in ("page", "panel") or said.kind == "appear" and not said.text:
-        return ["drawn"] if said.kind != "page" or said.detail in ONE_PICTURE else ["note"]
+    if said.kind == "page" and not said.is_frame:
+        return ["note"]
     is_credit = said.kind == "field" and said.name.lower() in PRINTED_NOTES
     if is_credit or said.kind in (*PRINTED, "title", "author"):
         return ["printed"]
