@@ -62,12 +62,12 @@ def shrunk(graph, server):
     return graph
 
 
-def expect_pages(server, graph, count, side=64):
+def expect_pages(server, graph, count, side=64, finish="publish", files=3):
     outputs = server.run(graph)
     pages = server.images(outputs, "save")
     assert [page.size for page in pages] == [(side, side)] * count
     assert all(np.asarray(page).std() > 2 for page in pages)
-    assert server.images(outputs, "publish") and len(outputs["publish"]["files"]) == 3
+    assert server.images(outputs, finish) and len(outputs[finish]["files"]) == files
     return outputs
 
 

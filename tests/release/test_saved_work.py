@@ -4,6 +4,7 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from functools import partial
 
 import numpy as np
 import pytest
@@ -17,9 +18,9 @@ from storybooth.book.folder import open_book
 from storybooth.book.shown import shown_in
 from storybooth.demo.scores import score
 from storybooth.planner.importers.shapes import read_script
+from storybooth.tests.browser import test_templates
 from storybooth.tests.browser.driver import PLANNER, open_comfy
 from storybooth.tests.browser.small import save_controlnet, scripted_llm
-from storybooth.tests.browser.test_templates import shrunk
 from storybooth.tests.release.recorded import RELEASE, recorded
 
 PNG = RELEASE / "frame_1.png"
@@ -88,16 +89,10 @@ def runnable(graph, server):
     for inputs in (each["inputs"] for each in graph.values()):
         inputs |= {k: [names[v[0]], v[1]] for k, v in inputs.items() if isinstance(v, list)}
     graph["sheet"]["inputs"]["picture_width"] = 128
-    return shrunk(graph, server)
+    return test_templates.shrunk(graph, server)
 
 
-def expect_pages(server, graph, count, side=64):
-    outputs = server.run(graph)
-    pages = server.images(outputs, "save")
-    assert [page.size for page in pages] == [(side, side)] * count
-    assert all(np.asarray(page).std() > 2 for page in pages)
-    assert server.images(outputs, "sheet") and len(outputs["sheet"]["files"]) == 2
-    return outputs
+expect_pages = partial(test_templates.expect_pages, finish="sheet", files=2)
 
 
 def test_the_release_had_six_workflows():
