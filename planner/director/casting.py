@@ -83,7 +83,8 @@ def is_writable(subject: Subject) -> bool:
     worn = subject.looks[-1].name if subject.looks else ""
     shown = [Appearance(subject.name, Box(0, 0, 1, 1), "x", worn)] * (subject.kind != "place")
     frame = Frame("x", tuple(shown), (Line("x"),), "", "x", ("x",), fields=(("Notes", "x"),))
-    plan = Plan.of("", [subject], [frame])
+    above = Subject("One above", "x", subject.kind)  # who would take "Voice: deep" for a detail
+    plan = Plan.of("", [above, subject], [frame])
     try:
         return is_name(subject.name) and read_script(write_script(plan)).plan == plan
     except StoryError:

@@ -7,9 +7,8 @@ from itertools import pairwise
 
 from ..importers.slugs import is_slug
 from ..phrases import sentences_in
-from ..script.typed import NEWLINE, TypedLine, unshield
+from ..script.typed import NEWLINE, WRAPPED, TypedLine, unshield
 
-_WRAPPED = 45  # characters: a shorter line was ended on purpose
 _SET_OFF = r">.*|//.*|\*[^*]+\*|_[^_]+_"
 
 
@@ -46,7 +45,7 @@ def sentences_of(lines: Sequence[TypedLine], story: str) -> list[Sentence]:
             runs.append(Sentence(text, "\n\n", is_set_off=is_set_off))
         elif is_set_off != runs[-1].is_set_off:
             runs.append(Sentence(text, is_set_off=is_set_off))
-        elif goes_on or (is_wrapped and len(before.text) >= _WRAPPED):
+        elif goes_on or (is_wrapped and len(before.text) >= WRAPPED):
             runs[-1] = replace(runs[-1], text=f"{runs[-1].text} {text}")
         else:
             runs.append(Sentence(text, is_set_off=is_set_off))

@@ -10,7 +10,7 @@ from ...story.text import plain_marks
 from ..script.grammar import ABOUT_STORY, PRINTED, Statement, read_frame_line
 from ..script.labels import label_kind
 from ..script.subjects import subjects_of
-from ..script.typed import TypedLine
+from ..script.typed import WRAPPED, TypedLine
 from .entries import describes, is_look, read_entry
 from .front import read_front
 from .imported import TITLE, UNUSED, Imported, is_chatter, is_remark, skipped
@@ -90,6 +90,7 @@ def split_front(lines: Sequence[TypedLine]) -> tuple[list[Statement], list[Typed
         noted = found and found.kind and not kind and not re.match("an? ", found.value)
         entry = [] if line.level or is_remark(line) or (noted and not titled) else entry
         opening = not entries and all(map(_is_preface, rest)) and len(rest) < 6 and len(lines) > 1
+        opening = opening and not (rest and _runs_on(rest[-1], line))
         if section_title(line) or kind == "character" and not rest:
             listing = titled = True
         elif (
@@ -133,10 +134,20 @@ def _is_preface(line: TypedLine) -> bool:
     return len(line.text.split()) <= 16 and not ends_sentence and line.text[0] != "["
 
 
+def _runs_on(above: TypedLine, line: TypedLine) -> bool:
+    """In wrapped prose, any line may have a colon near its start."""
+    is_open = len(above.text) >= WRAPPED and re.search(r"[\w,;]$", above.text)
+    return bool(is_open) and not line.after_gap and line.text[0].islower()
+
+
 def _is_evident(entry: Statement, line: TypedLine, below: Sequence[TypedLine]) -> bool:
     """Whether this is a cast line even with no "Cast" above it. "The Pond (draft 3)" is not."""
     short = len(entry.name.split()) <= 2 or entry.name.istitle()
-    is_someone = ":" in line.text or is_look(entry.text) or any(entry.name in x.text for x in below)
+    is_plain = " " not in entry.name or entry.name.istitle() or re.match("an? ", entry.text)
+    is_listed = ":" in line.text and (  # and not "One rule: never rock the boat."
+        is_plain or any(name_key(entry.name) in name_key(x.text) for x in below)
+    )
+    is_someone = is_listed or is_look(entry.text) or any(entry.name in x.text for x in below)
     return line.text[0] in "[［【" or (short and describes(entry) and is_someone)
 
 

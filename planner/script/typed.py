@@ -8,6 +8,7 @@ from ...story.plan import MAX_LINES, MAX_TEXT
 from ...story.text import one_line, plain_marks
 
 NEWLINE = r"\r\n|\r|\n"
+WRAPPED = 45  # characters: a shorter line was ended on purpose
 _LITERAL = r"(?:(?<=: )|(?<=:\*\* )|(?<= as ))`((?:[^`]|``)+)`(?=:| ?;?$)"
 _EMOJI = r"[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]{1,8} ?"
 _BULLET = r"(?:> ?)*(?:(#{1,6}) ?(?=\D)|(#{1,6}) |[-*+–—] (?:\[[x ]\] )?|[•◦▪·‣] ?|-(?=[^\W\d]))?"
