@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..story.errors import Note, StoryError
 from ..story.plan import MAX_FRAMES
 from ..story.text import one_line
+from .director.asides import notes_among
 from .director.asking import asking
 from .director.casting import kinds_in
 from .director.documents import read_document
@@ -62,15 +63,17 @@ def _from_document(
     check_length(" ".join(line.text for line in lines))
     front, rest = typed_above(lines)
     with asking(llm, seed, progress) as asker:
-        asker.notes.append("This text has a shape of its own, so the LLM read it line by line.")
-        written, notes = read_document(front, rest, asker)
-        if written.frames:
-            _check_count(count, len(written.frames))
-            whole = [Sentence(line.text) for line in rest]
-            return plan_pages(written, asker, notes, kinds_in(front), whole)
+        why = "This LLM cannot tell a note from a story, so it does not read the text line by line."
+        if notes_among((), asker) is not None:
+            asker.notes.append("This text has a shape of its own, so the LLM read it line by line.")
+            written, notes = read_document(front, rest, asker)
+            if written.frames:
+                _check_count(count, len(written.frames))
+                whole = [Sentence(line.text) for line in rest]
+                return plan_pages(written, asker, notes, kinds_in(front), whole)
+            why = "The LLM found no pages in this text, so it is read as any other."
     reading = _planned(text, count, seed, llm, progress)
-    note = Note("The LLM found no pages in this text, so it is read as any other.")
-    return replace(reading, notes=(note, *reading.notes))
+    return replace(reading, notes=(Note(why), *reading.notes))
 
 
 def _planned(text: str, count: int, seed: int, llm: Llm | None, progress: Progress) -> Reading:

@@ -70,8 +70,8 @@ PAGES = Task(
     "it: a short label and the whole new look, saying only what is seen. It lasts until the next; "
     'the label "usual" goes back to the first look. Under speech, list each sentence in which a '
     "known character speaks. Under asides, list what is not to be printed for the reader: art "
-    "notes, page numbers, scene headings, speakers' cues and remarks to the publisher. An aside is "
-    "in brackets or takes up its whole paragraph. Most stories have none.",
+    "notes, page numbers, scene headings, speakers' cues and remarks to the publisher. Most "
+    "stories have none.",
     [
         (
             f"{_KNOWN}\n\nBefore: nothing\n\nStory:\n"
@@ -85,6 +85,36 @@ PAGES = Task(
 "speech": [{"sentence": 4, "who": "Heron"}], "asides": [2]}"""),
         )
     ],
+)
+
+NOTES = Task(
+    "notes",
+    "Each numbered item quotes a different manuscript, with a slash for a line break. Judge only "
+    'the words between ⟦ and ⟧. They are a "note" if they are for the makers of the book: an art '
+    "note, a page number, a scene heading, a speaker's cue or direction, or a remark to the "
+    'publisher. They are "story" if they are to be printed for the reader.',
+    [
+        (
+            "1. Nora dived. ⟦Down she went.⟧ / A key lay in the mud.\n"
+            "2. A key lay in the mud. / ⟦pic: make the key glint⟧ / She picked it up.\n"
+            "3. She picked it up. / ⟦- 3 -⟧ / Heron was fishing.\n"
+            '4. Heron was fishing. / ⟦"My key!"⟧ / Nora smiled.',
+            {"1": "story", "2": "note", "3": "note", "4": "story"},
+        )
+    ],
+    temperature=0.0,
+)
+KNOWN_NOTES = (
+    "The kite rose. / ⟦Note to illustrator: please draw this from above.⟧ / Tomas ran after it.",
+    "Mia fell asleep. / ⟦Dear editor, cut this page if the book runs long.⟧ / Morning came.",
+    "Wolf crossed the bridge. / ⟦Page 12⟧ / On the far side stood Goat.",
+    "Olga opened the door. / ⟦(Art note: use dark blues for this spread.)⟧ / It was raining.",
+)
+KNOWN_STORY = (
+    "Grandpa put on his cap. / ⟦Then they walked home along the beach.⟧ / The sun went down.",
+    'Sparrow looked up. / ⟦"Please draw the curtains," she said.⟧ / Goat drew them.',
+    "The shelf began to wobble. / ⟦CRASH!⟧ / Down came all the jam.",
+    "Mia ate one biscuit. ⟦(Well, perhaps it was three.)⟧ Then she went to bed.",
 )
 
 LINES = Task(

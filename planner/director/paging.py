@@ -1,19 +1,17 @@
 """The whole-story pass, second question: page breaks, changes of look, speakers and asides."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from ...story.subjects import Look, Subject, outfit_key
 from ..llm.chat import choice, listing, number, record, words
+from .asides import confirmed
 from .asking import Answer, Asker, Fault
 from .casting import is_writable, roster
 from .examples import PAGES
 from .sentences import Sentence, parts_of
-
-_BRACKETED = r"\[[^\[\]]*\]|\{[^{}]*\}|\([^()]*\)|<[^<>]*>|【[^【】]*】"
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,11 @@ class Pager:
                 self.beats[-1] = replace(
                     self.beats[-1], sentences=(*self.beats[-1].sentences, *part)
                 )
+        checked = iter(confirmed([s for beat in self.beats for s in beat.sentences], self.asker))
+        self.beats = [
+            replace(beat, sentences=tuple(islice(checked, len(beat.sentences))))
+            for beat in self.beats
+        ]
 
     def _ask(self, part: Sequence[Sentence], count: int) -> list[Beat]:
         last = self.beats[-1] if self.beats else Beat((), "nothing", {})
@@ -65,8 +68,7 @@ class Pager:
     ) -> list[Beat]:
         starts = _starts([int(page["first"]) - 1 for page in answer["pages"]], len(part), fault)
         subjects, wearing, beats = dict(self.subjects), last.wearing, []
-        spans = list(pairwise([*starts, len(part)]))
-        marked = _marked(part, spans, answer, fault)
+        marked, spans = _marked(part, answer, fault), pairwise([*starts, len(part)])
         for page, (start, end) in zip(answer["pages"], spans, strict=True):
             for change in (change for change in page["changes"] if change["who"] in subjects):
                 name = change["who"]
@@ -91,23 +93,11 @@ def _starts(given: list[int], length: int, fault: Fault) -> list[int]:
     return starts
 
 
-def _marked(
-    part: Sequence[Sentence], spans: Sequence[tuple[int, int]], answer: Answer, fault: Fault
-) -> list[Sentence]:
-    """A reply that breaks the rules for asides is trusted only with those in brackets."""
+def _marked(part: Sequence[Sentence], answer: Answer, fault: Fault) -> list[Sentence]:
     speakers = {said["sentence"] - 1: said["who"] for said in answer["speech"]}
     asides = {at - 1 for at in answer["asides"]} - {i for i, s in enumerate(part) if s.is_context}
     if not {*speakers, *asides} <= set(range(len(part))):
         fault(f"the sentences are numbered 1 to {len(part)}")
-    bracketed = {i for i, s in enumerate(part) if i in asides and re.fullmatch(_BRACKETED, s.text)}
-    opens = [i for i, sentence in enumerate(part) if "\n" in sentence.lead or not i]
-    lines = ({*range(*span)} - bracketed for span in pairwise([*opens, len(part)]))
-    wordless = sum({*range(*span)} <= asides for span in spans)
-    if any(line & asides and line - asides for line in lines) or (
-        2 * wordless > len(spans) and asides != bracketed
-    ):
-        fault("an aside is a whole paragraph or in [brackets], and most pages keep some words")
-        asides = bracketed
     return [
         replace(sentence, speaker=speakers.get(i, ""), is_aside=i in asides)
         for i, sentence in enumerate(part)

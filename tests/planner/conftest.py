@@ -19,6 +19,7 @@ class Stub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.faults, self.seen, self.extra = [], [], {}
+        self.replies = {}  # by stage, in place of the sensible one
         self.models = ["only-model"]
         self.closing = threading.Event()
 
@@ -40,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         if "response_format" not in body:
             return self.say(200, {})
         wanted = body["response_format"]["json_schema"]
-        reply = sensible(wanted["name"], wanted["schema"], body["messages"][-1]["content"])
+        stage, asked = wanted["name"], body["messages"][-1]["content"]
+        reply = self.server.replies.get(stage) or sensible(stage, wanted["schema"], asked)
         choice = {"message": {"content": json.dumps(reply)}, "finish_reason": "stop"}
         self.say(200, {"choices": [choice], **self.server.extra})
 

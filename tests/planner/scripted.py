@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import nullcontext
 
+from storybooth.planner.director.examples import KNOWN_STORY
 from storybooth.planner.llm.chat import Reply
 
 LOOKS = {"Pip": "a small hedgehog with a red scarf", "Mabel": "a white duck in a straw hat"}
@@ -41,6 +42,14 @@ def frame_of(figures=(), **more):
     return {"composition": "Side by side.", **usual, "figures": listed} | more
 
 
+def verdicts(is_note):
+    """A reply to the question about notes, from what is said of each quoted item."""
+    return lambda asked: {
+        n: "note" if is_note(item) else "story"
+        for n, item in re.findall(r"(?m)^(\d+)\. (.*)", asked)
+    }
+
+
 def sensible(stage, schema, asked):
     fields = schema["properties"]
     if stage == "cast":
@@ -53,6 +62,8 @@ def sensible(stage, schema, asked):
     if stage == "pages":
         count, length = fields["pages"]["minItems"], len(re.findall(r"(?m)^\d+\. ", asked))
         return pages_at(*(1 + page * length // count for page in range(count)))
+    if stage == "notes":
+        return verdicts(lambda item: item not in KNOWN_STORY)(asked)
     if stage == "frame":
         names = fields["figures"]["items"]["properties"]["name"]["enum"]
         boxes = (
@@ -76,6 +87,7 @@ class Scripted:
         self.questions.append(question)
         waiting, asked = self.queued.get(question.stage), question.messages[-1][1]
         reply = waiting.pop(0) if waiting else sensible(question.stage, question.schema, asked)
+        reply = reply(asked) if callable(reply) else reply
         if isinstance(reply, Reply):
             return reply
         return Reply(reply if isinstance(reply, str) else json.dumps(reply))

@@ -55,7 +55,7 @@ def test_prose_to_pictures_and_its_script_draws_the_same(server, local):
 
 
 def test_a_document_is_read_line_by_line_and_its_script_draws_the_same(server, stub):
-    stub.faults = [(200, {"choices": [{"message": {"content": json.dumps(marks(*MARKS))}}]})]
+    stub.replies["lines"] = marks(*MARKS)
     outputs = server.run(planned(DOCUMENT, 0, served(stub.url)))
     (script,) = outputs["planner"]["script"]
     printed = [frame.captions for frame in read_script(script).plan.frames]

@@ -4,12 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from storybooth.planner.director.examples import KNOWN_NOTES
 from storybooth.planner.importers.shapes import read_script
 from storybooth.planner.plan import plan_story
 from storybooth.planner.script.writer import write_script
 from storybooth.story.errors import StoryError
 from storybooth.tests.planner.reading import drawn, said, told
-from storybooth.tests.planner.scripted import LOOKS, Scripted, cast_of, frame_of, pages_at
+from storybooth.tests.planner.scripted import LOOKS, Scripted, cast_of, frame_of, pages_at, verdicts
 
 STORY = "Pip sat by the pond. Mabel rowed past Pip. The duck sang."
 
@@ -135,43 +136,12 @@ def test_no_word_of_the_story_is_lost(count):
 
 @settings(max_examples=40, deadline=None)
 @given(st.lists(st.integers(-3, 12), min_size=4, max_size=4), st.sets(st.integers(0, 9)))
-def test_no_reply_can_lose_or_reorder_a_paragraphs_words(starts, asides):
+def test_no_reply_about_pages_can_lose_or_reorder_a_word(starts, asides):
     story = "皮普醒了。他笑了。\n\n天黑了。\n下雨了。他哭了。\n\n他睡了。"
-    reply = pages_at(*starts, asides=asides)
-    reading = planned(story, 4, Scripted(pages=[reply, reply]))
-    noted = "".join(text for frame in reading.plan.frames for _, text in frame.fields)
-    printed = "".join("".join(captions(reading)).split())
-    assert printed == "".join(line for line in story.split() if line not in noted)
-    assert sum(map(bool, captions(reading))) >= 2 and bool(noted) == (
-        "not printed" in told(reading)
-    )
-
-
-@pytest.mark.parametrize("asides", [[2], [1, 3], [1, 2, 3, 4]], ids=["part", "both", "all"])
-def test_a_reply_that_breaks_the_rules_for_asides_is_asked_again_and_all_is_printed(asides):
-    story, reply = "Pip woke. He ran.\n\nSPLASH!\n\nMabel sang.", pages_at(1, 3, asides=asides)
-    reading = planned(story, 2, Scripted(pages=[reply, reply]))
-    assert captions(reading) == ["Pip woke. He ran.", "SPLASH! Mabel sang."]
-    assert "asked twice" in told(reading) and "Mended in frames 1 to 2: an aside" in told(reading)
-
-
-@pytest.mark.parametrize(
-    "line",
-    ["[a storm]", "（画大一点）", "- 12 -", "Art note: a storm.", "  >> a storm", "*just rain*"]
-    + ["// rain", "{Sam: make it rain}", "This is for my sister, so make it funny."],
-)
-def test_a_paragraph_that_the_model_takes_for_a_note_is_one(line):
-    model = Scripted(pages=[pages_at(1, asides=[2])])
-    reading = planned(f"Pip woke.\n\n{line}\n\nMabel sang.", 1, model)
-    assert captions(reading) == ["Pip woke. Mabel sang."] and reading.plan.frames[0].fields
-    assert told(reading).startswith("Kept as a note, and not printed")
-
-
-def test_a_quoted_remark_is_not_run_into_the_line_above_and_a_draft_line_can_be_a_note():
-    story = "THE POND (third draft, and sorry that it is so late)\n\nPip woke, and\n> in bed\nran."
-    model = Scripted(pages=[pages_at(1, asides=[1, 3])])
-    assert captions(planned(story, 1, model)) == ["Pip woke, and ran."]
-    assert "3. > in bed" in model.asked("pages")[0]
+    reply, careful = pages_at(*starts, asides=asides), verdicts(lambda item: item in KNOWN_NOTES)
+    reading = planned(story, 4, Scripted(pages=[reply, reply], notes=[careful]))
+    assert "".join("".join(captions(reading)).split()) == "".join(story.split())
+    assert all(captions(reading))
 
 
 def test_a_prop_with_a_characters_name_is_kept_apart():
@@ -180,6 +150,14 @@ def test_a_prop_with_a_characters_name_is_kept_apart():
     reading = planned("Rose picked the rose.", 1, Scripted(cast=[cast], frame=[frame]))
     assert who(reading) == [["Rose", "The rose prop"]] and "a crimson bloom" in drawn(reading.plan)
     assert "The rose is called The rose prop" in told(reading)
+
+
+def test_a_name_that_a_script_would_read_as_a_detail_of_the_one_above_is_asked_for_again():
+    first, second = (
+        {"The boat": "a blue boat", name: "silk robes"} for name in ("Clothes", "Robes")
+    )
+    model = Scripted(cast=[cast_of(props=first, **LOOKS), cast_of(props=second, **LOOKS)])
+    assert planned(STORY, 1, model).plan.subject("Robes").description == "silk robes"
 
 
 @pytest.mark.parametrize("typed", ["Rose", "Rosalind (Rose)"])
@@ -247,6 +225,8 @@ def test_a_manuscript_that_no_importer_fits():
         "Pip had a boat.\n\nScene 2 was worse. Mabel laughed.",
         "[Illustration] Pip had a boat.\n\n[Illustration: a duck] Mabel laughed.",
         "Once upon a time\n\nthere was a boat. It leaked.",
+        "Pip sat down under the old willow and soon he heard a\nsplash: it was a duck. A splash!",
+        "One rule: never rock the boat.\n\nPip forgot it. Mabel did not.",
     ],
 )
 def test_prose_that_looks_like_another_shape_stays_whole(story):
