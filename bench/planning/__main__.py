@@ -10,13 +10,9 @@ from .scoring import outcome_of, summary
 from .stories import HERE, Story, load_stories
 
 
-def recorded(story: Story, index: int, tales: Path | None = None) -> Recorded:
-    """The capable model's replies. It draws the boxes in every second story.
-
-    A reply may quote its story, so a tale's replies stay in the tales' folder.
-    """
-    home = tales if story.is_tale and tales else HERE
-    return Recorded(home / "replies" / f"{story.key}.json", numeric_boxes=index % 2 == 1)
+def recorded(story: Story, index: int) -> Recorded:
+    """The capable model's replies. It draws the boxes in every second story."""
+    return Recorded(HERE / "replies" / f"{story.key}.json", numeric_boxes=index % 2 == 1)
 
 
 def _options() -> argparse.Namespace:
@@ -26,6 +22,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--model", help="a local model's name or folder, in place of the recording")
     parser.add_argument("--keep", type=Path, default=Path("planning-replies"), help="its replies")
     parser.add_argument("--device", default="cpu")
+    parser.add_argument("--dtype", default="bfloat16", help="float32 is faster on most processors")
     return parser.parse_args()
 
 
@@ -41,12 +38,12 @@ def main() -> None:
     stories, outcomes, pending = load_stories(options.tales), [], []
     offered = offered_in(options.requests) if options.requests else {}
     with (
-        loaded(_folder_of(options.model), options.device)
+        loaded(_folder_of(options.model), options.device, options.dtype)
         if options.model
         else nullcontext() as live
     ):
         for index, story in enumerate(stories):
-            llm = recorded(story, index, options.tales)
+            llm = recorded(story, index)
             if live:
                 llm = Recorded(
                     options.keep / options.model.split("/")[-1] / llm.file.name, False, live

@@ -22,6 +22,7 @@ def changes(plan: Plan, heard: Sequence[tuple[Question, Reply]]) -> Iterator[tup
             last.pop()
         last.append((question, reply))
     frames, paged = enumerate(plan.frames, 1), 0
+    retracted = {text for q, reply in last if q.stage == "notes" for text in _story_in(q, reply)}
     for question, reply in last:
         answer = json.loads(reply.text)
         if question.stage == "cast":
@@ -29,7 +30,9 @@ def changes(plan: Plan, heard: Sequence[tuple[Question, Reply]]) -> Iterator[tup
         elif question.stage == "pages":
             own = plan.frames[paged : paged + len(answer["pages"])]
             where, paged = f"frames {paged + 1} to {paged + len(own)}", paged + len(own)
-            yield from ((where, what) for what in _pages(plan, own, question, answer))
+            told = dict(re.findall(r"(?m)^(\d+)\. (.*)", question.messages[-1][1]))
+            yield from _words(own, [*told.values()], answer, retracted, where)
+            yield from ((where, what) for what in _looks(plan, own, answer))
         elif question.stage == "frame":
             number, frame = next(frames)
             yield from ((f"frame {number}", what) for what in _frame(frame, answer))
@@ -42,15 +45,34 @@ def _cast(plan: Plan, answer: Any) -> Iterator[str]:
             yield item["name"]
 
 
-def _pages(plan: Plan, frames: Sequence[Frame], question: Question, answer: Any) -> Iterator[str]:
-    told = {int(n): s for n, s in re.findall(r"(?m)^(\d+)\. (.*)", question.messages[-1][1])}
+def _story_in(question: Question, reply: Reply) -> Iterator[str]:
+    """The sentences that the model, asked about notes, called story. Long ones are cut short."""
+    items = re.findall(r"(?m)^(\d+)\. .*?⟦(.*)⟧", question.messages[-1][1])
+    return (text for number, text in items if json.loads(reply.text)[number] == "story")
+
+
+def _words(
+    frames: Sequence[Frame], told: Sequence[str], answer: Any, retracted: set[str], where: str
+) -> Iterator[tuple[str, str]]:
     starts = [page["first"] for page in answer["pages"]]
     speakers = {said["sentence"]: said["who"] for said in answer["speech"]}
-    for frame, page, end in zip(frames, answer["pages"], [*starts[1:], len(told) + 1], strict=True):
-        own = [n for n in range(page["first"], end) if n in told and n not in answer["asides"]]
-        wanted = [(c, speakers.get(n, "")) for n in own for c in letters(told[n])]
-        if wanted != [(c, line.speaker) for line in frame.lines for c in letters(line.text)]:
-            yield f"the words or speakers of {frame.heading}"
+    asides = {n: text for n, text in enumerate(told, 1) if n in answer["asides"]}
+    notes = {n for n, text in asides.items() if not text.startswith(tuple(retracted))}
+    bracketed = {n for n, text in asides.items() if re.fullmatch(r"(?:> )?\[[^\[\]]*\]", text)}
+    for frame, start, end in zip(frames, starts, [*starts[1:], len(told) + 1], strict=True):
+        own = [(n, c) for n, text in enumerate(told, 1) if start <= n < end for c in letters(text)]
+        printed = [(c, line.speaker) for line in frame.lines for c in letters(line.text)]
+        answered, doubted = (
+            [(c, speakers.get(n, "")) for n, c in own if n not in left_out]
+            for left_out in (notes, bracketed)
+        )
+        if printed != answered:
+            cause = "the notes" if printed == doubted else where
+            yield cause, f"the words or speakers of {frame.heading}"
+
+
+def _looks(plan: Plan, frames: Sequence[Frame], answer: Any) -> Iterator[str]:
+    for frame, page in zip(frames, answer["pages"], strict=True):
         worn = {who.name: plan.subject(who.name).described(who.outfit) for who in frame.appearances}
         for change in (c for c in page["changes"] if c["who"] in worn and c["label"] != "usual"):
             if worn[change["who"]] != one_line(change["look"]):

@@ -23,7 +23,8 @@ class Outcome:
 
 def outcome_of(story: Story, llm: Recorded) -> Outcome | None:
     """None while a request is pending. A story that fails is wrong in all its frames."""
-    tally = Counter(stories=1, frames=story.frame_count, letters=len(letters(story.text)))
+    told = {*range(len(letters(story.text)))} - story.notes
+    tally = Counter(stories=1, frames=story.frame_count, told=len(told), notes=len(story.notes))
     try:
         reading = plan_story(story.text, story.frame_count, llm=llm)
     except UnansweredError:
@@ -37,6 +38,7 @@ def outcome_of(story: Story, llm: Recorded) -> Outcome | None:
     shown = [[who.name for who in f.appearances if who.name in cast] for f in plan.frames]
     wrong = [n for n, it in enumerate(zip(shown, spans, strict=True), 1) if not story.is_right(*it)]
     hero = Counter(label for moment in story.moments for label in sorted(moment.needed))
+    printed = {at for places in story.printed(plan.frames) for at in places}
     found = list(changes(plan, llm.heard))
     mended = {where for where, _ in found if any(f"Mended in {where}:" in n for n in notes)}
     tally.update(
@@ -45,7 +47,8 @@ def outcome_of(story: Story, llm: Recorded) -> Outcome | None:
         hero=sum(story.is_right(story.cast[hero.most_common(1)[0][0]][:1], s) for s in spans),
         phantoms=len(story.phantoms(cast)),
         cast=len(cast),
-        printed=sum(len(letters(line.text)) for frame in plan.frames for line in frame.lines),
+        printed=len(printed & told),
+        withheld=len(story.notes - printed),
         replies=len(llm.heard),
         again=sum("asked twice" in note for note in notes),
         mended=len(mended),
@@ -66,7 +69,8 @@ def summary(outcomes: Sequence[Outcome]) -> dict[str, str]:
         "Frames with the right characters": share("right", "frames"),
         "  had each shown the main character alone": share("hero", "frames"),
         "Phantom characters": share("phantoms", "cast"),
-        "Letters of the stories printed, in order": share("printed", "letters"),
+        "Letters of the stories printed, in order": share("printed", "told"),
+        "Letters of the writers' notes not printed": share("withheld", "notes"),
         "Replies refused and asked for again": share("again", "replies"),
         "Invalid answers mended, with a note": str(total["mended"]),
         "Valid answers changed by code": str(total["changed"]),

@@ -4,14 +4,15 @@ A label file has "key: value" lines, and then a line for each moment of the stor
 
     frames: 8
     cast: fox = fox, reynard; hens* = hen, hens
+    notes: 12-20
     0: fox
     31: fox hens?
 
 A moment starts at that word of the story, counted from 0, and lasts until the next. Whoever acts,
 speaks or is handled in it must be shown. One marked ? is there too, and may be. Anyone else is
 wrong. The cast gives the words by which a name is recognised; * marks a group, which may be listed
-one by one. A tale's labels also give its `source`, `file`, `lines` and `sha256`, and none of its
-text.
+one by one. `notes` has the runs of words that are not for printing. A tale's labels also give its
+`source`, `file`, `lines` and `sha256`, and none of its text.
 """
 
 import hashlib
@@ -44,6 +45,7 @@ class Story:
     groups: frozenset[str]
     moments: tuple[Moment, ...]
     is_tale: bool
+    notes: frozenset[int]  # places in the story's letters
 
     def label_of(self, name: str) -> str | None:
         """By the longest of the accepted names within it, and of equals the last."""
@@ -71,15 +73,20 @@ class Story:
         within = (m for m in self.moments if m.start < span[1] and span[0] < m.end)
         return not self.phantoms(names) and any(m.needed <= shown <= m.allowed for m in within)
 
+    def printed(self, frames: Sequence[Frame]) -> Iterator[list[int]]:
+        """The places of each frame's printed letters. It raises if one is new or out of order."""
+        whole, at = letters(self.text), 0
+        for frame in frames:
+            places = list[int]()
+            for own in (letters(line.text) for line in frame.lines):
+                at = whole.index(own, at) + len(own)
+                places += range(at - len(own), at)
+            yield places
+
     def spans(self, frames: Sequence[Frame]) -> Iterator[tuple[int, int]]:
         """Where each frame's printed words lie. One with none takes up the gap around it."""
-        whole, at, found = letters(self.text), 0, list[tuple[int, int] | None]()
-        for frame in frames:
-            starts = []
-            for line in frame.lines:
-                starts.append(whole.index(letters(line.text), at))
-                at = starts[-1] + len(letters(line.text))
-            found.append((starts[0], at) if starts else None)
+        whole = letters(self.text)
+        found = [(own[0], own[-1] + 1) if own else None for own in self.printed(frames)]
         for index, span in enumerate(found):
             before = max((s[1] for s in found[:index] if s), default=0)
             yield span or (before, min((s[0] for s in found[index:] if s), default=len(whole)))
@@ -132,4 +139,7 @@ def read_story(labels: Path, text: str) -> Story:
         )
         for (start, who), end in zip(rows, ends, strict=True)
     )
-    return Story(labels.stem, text, int(fields["frames"]), cast, groups, moments, "file" in fields)
+    runs = (map(int, run.split("-")) for run in fields["notes"].split())
+    notes = frozenset(at for first, last in runs for at in range(offsets[first], offsets[last + 1]))
+    count = int(fields["frames"])
+    return Story(labels.stem, text, count, cast, groups, moments, "file" in fields, notes)

@@ -11,11 +11,13 @@ from storybooth.bench.planning.audit import changes
 from storybooth.bench.planning.replies import Recorded, id_of, offered_in, write_requests
 from storybooth.bench.planning.scoring import outcome_of
 from storybooth.bench.planning.stories import HERE, letters, load_stories, read_story
+from storybooth.planner.director.examples import KNOWN_NOTES
 from storybooth.planner.plan import plan_story
-from storybooth.tests.planner.scripted import Scripted, frame_of, pages_at, sensible
+from storybooth.tests.planner.scripted import Scripted, frame_of, pages_at, sensible, verdicts
 
 TEXT = "Pip sat alone. Mabel rowed past him. The hens cheered."
 LABELS = "frames: 2\ncast: pip = pip; mabel = mabel; hens* = hen\n0: pip\n3: mabel pip?\n7: hens\n"
+LABELS += "notes: 7-9\n"
 RECORDED = [recorded(story, index) for index, story in enumerate(load_stories(None))]
 
 
@@ -59,6 +61,23 @@ def test_the_audit_tells_a_mended_answer_from_a_changed_one(story, tmp_path):
     overruled = plan.with_frames([plan.frames[0], replace(plan.frames[1], shot="close-up")])
     assert "frame 2" not in dict(changes(plan, llm.heard))
     assert "shot" in dict(changes(overruled, llm.heard))["frame 2"]
+
+
+@pytest.mark.parametrize(
+    ("asides", "is_note", "figures"),
+    [
+        ([3], lambda item: "⟦The hens" in item or item in KNOWN_NOTES, [28, 14, 0, 0]),
+        ([2], lambda item: "⟦Mabel" in item or item in KNOWN_NOTES, [11, 0, 0, 0]),
+        ([2], lambda item: item in KNOWN_NOTES, [28, 0, 0, 0]),
+        ([2], lambda item: True, [28, 0, 1, 0]),
+    ],
+    ids=["a note", "a story line", "taken back", "not believed"],
+)
+def test_story_and_notes_are_counted_apart(story, tmp_path, asides, is_note, figures):
+    model = Scripted(pages=[pages_at(1, 2, asides=asides)], notes=[verdicts(is_note)])
+    tally = outcome_of(story, Recorded(tmp_path / "replies.json", True, model.chat)).tally
+    assert (tally["told"], tally["notes"]) == (28, 14)
+    assert [tally[key] for key in ("printed", "withheld", "mended", "changed")] == figures
 
 
 def test_the_labels_name_only_their_own_cast():
