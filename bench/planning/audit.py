@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ...planner.llm.chat import Question, Reply
@@ -12,6 +13,16 @@ from ...story.text import one_line
 from .stories import letters
 
 _SIDES = {"left": (0, 0.5), "centre": (0.25, 0.75), "right": (0.5, 1)}
+_Said = list[tuple[str, str]]  # each letter, with its speaker
+
+
+@dataclass(frozen=True)
+class _Page:
+    answered: _Said
+    doubted: _Said  # with the notes that are not in brackets
+    changes: Any
+    among: int  # pages in its answer
+    place: int  # in that answer
 
 
 def changes(plan: Plan, heard: Sequence[tuple[Question, Reply]]) -> Iterator[tuple[str, str]]:
@@ -21,21 +32,18 @@ def changes(plan: Plan, heard: Sequence[tuple[Question, Reply]]) -> Iterator[tup
         if "Your last reply could not be used" in question.messages[-1][1]:
             last.pop()
         last.append((question, reply))
-    frames, paged = enumerate(plan.frames, 1), 0
+    frames, pages = enumerate(plan.frames, 1), list[_Page]()
     retracted = {text for q, reply in last if q.stage == "notes" for text in _story_in(q, reply)}
     for question, reply in last:
         answer = json.loads(reply.text)
         if question.stage == "cast":
             yield from (("the cast", what) for what in _cast(plan, answer))
         elif question.stage == "pages":
-            own = plan.frames[paged : paged + len(answer["pages"])]
-            where, paged = f"frames {paged + 1} to {paged + len(own)}", paged + len(own)
-            told = dict(re.findall(r"(?m)^(\d+)\. (.*)", question.messages[-1][1]))
-            yield from _words(own, [*told.values()], answer, retracted, where)
-            yield from ((where, what) for what in _looks(plan, own, answer))
+            pages += _pages(question, answer, retracted)
         elif question.stage == "frame":
             number, frame = next(frames)
             yield from ((f"frame {number}", what) for what in _frame(frame, answer))
+    yield from _paged(plan, pages)
 
 
 def _cast(plan: Plan, answer: Any) -> Iterator[str]:
@@ -51,32 +59,39 @@ def _story_in(question: Question, reply: Reply) -> Iterator[str]:
     return (text for number, text in items if json.loads(reply.text)[number] == "story")
 
 
-def _words(
-    frames: Sequence[Frame], told: Sequence[str], answer: Any, retracted: set[str], where: str
-) -> Iterator[tuple[str, str]]:
-    starts = [page["first"] for page in answer["pages"]]
+def _pages(question: Question, answer: Any, retracted: set[str]) -> Iterator[_Page]:
+    told = {int(n): s for n, s in re.findall(r"(?m)^(\d+)\. (.*)", question.messages[-1][1])}
+    starts = [*(page["first"] for page in answer["pages"]), len(told) + 1]
     speakers = {said["sentence"]: said["who"] for said in answer["speech"]}
-    asides = {n: text for n, text in enumerate(told, 1) if n in answer["asides"]}
+    asides = {n: text for n, text in told.items() if n in answer["asides"]}
     notes = {n for n, text in asides.items() if not text.startswith(tuple(retracted))}
     bracketed = {n for n, text in asides.items() if re.fullmatch(r"(?:> )?\[[^\[\]]*\]", text)}
-    for frame, start, end in zip(frames, starts, [*starts[1:], len(told) + 1], strict=True):
-        own = [(n, c) for n, text in enumerate(told, 1) if start <= n < end for c in letters(text)]
-        printed = [(c, line.speaker) for line in frame.lines for c in letters(line.text)]
+    for place, page in enumerate(answer["pages"]):
+        own = [n for n in told if starts[place] <= n < starts[place + 1]]
         answered, doubted = (
-            [(c, speakers.get(n, "")) for n, c in own if n not in left_out]
+            [(c, speakers.get(n, "")) for n in own if n not in left_out for c in letters(told[n])]
             for left_out in (notes, bracketed)
         )
+        yield _Page(answered, doubted, page["changes"], len(answer["pages"]), place)
+
+
+def _paged(plan: Plan, pages: list[_Page]) -> Iterator[tuple[str, str]]:
+    """Where there are more parts than frames to spare, a part of one page runs on."""
+    for number, frame in enumerate(plan.frames, 1):
+        printed = [(c, line.speaker) for line in frame.lines for c in letters(line.text)]
+        page, later = pages.pop(0), len(plan.frames) - number
+        answered, doubted = page.answered, page.doubted
+        while len(pages) > later and pages[0].among == 1 and len(answered) < len(printed):
+            more = pages.pop(0)
+            answered, doubted = answered + more.answered, doubted + more.doubted
+        where = f"frames {number - page.place} to {number - page.place + page.among - 1}"
         if printed != answered:
             cause = "the notes" if printed == doubted else where
             yield cause, f"the words or speakers of {frame.heading}"
-
-
-def _looks(plan: Plan, frames: Sequence[Frame], answer: Any) -> Iterator[str]:
-    for frame, page in zip(frames, answer["pages"], strict=True):
         worn = {who.name: plan.subject(who.name).described(who.outfit) for who in frame.appearances}
-        for change in (c for c in page["changes"] if c["who"] in worn and c["label"] != "usual"):
+        for change in (c for c in page.changes if c["who"] in worn and c["label"] != "usual"):
             if worn[change["who"]] != one_line(change["look"]):
-                yield f"{change['who']}'s look in {frame.heading}"
+                yield where, f"{change['who']}'s look in {frame.heading}"
 
 
 def _frame(frame: Frame, answer: Any) -> Iterator[str]:

@@ -28,26 +28,27 @@ class Pager:
     subjects: dict[str, Subject]
     asker: Asker
     beats: list[Beat] = field(default_factory=list)
+    wearing: dict[str, str] = field(default_factory=dict)
 
     def divide(self, story: Sequence[Sentence], count: int) -> None:
-        """Each part gets its share of the pages. One whose share is none runs on."""
+        """Each part gets its share of the pages. One with none runs on, with its speakers."""
         most, done = self.asker.room // 340 * len(story) // count, 0  # so that the reply fits too
         for part in parts_of(story, self.asker.room, most):
             done += len(part)
-            if wanted := -(-count * done // len(story)) - len(self.beats):
-                self.beats += self._ask(part, wanted)
+            paged = len(self.beats)
+            if wanted := -(-count * done // len(story)) - paged:
+                self.beats += self._ask(part, wanted, f"frames {paged + 1} to {paged + wanted}")
             else:
-                self.beats[-1] = replace(
-                    self.beats[-1], sentences=(*self.beats[-1].sentences, *part)
-                )
+                last, (more,) = self.beats[-1], self._ask(part, 1, f"the rest of frame {paged}")
+                self.beats[-1] = replace(last, sentences=(*last.sentences, *more.sentences))
         checked = iter(confirmed([s for beat in self.beats for s in beat.sentences], self.asker))
         self.beats = [
             replace(beat, sentences=tuple(islice(checked, len(beat.sentences))))
             for beat in self.beats
         ]
 
-    def _ask(self, part: Sequence[Sentence], count: int) -> list[Beat]:
-        last = self.beats[-1] if self.beats else Beat((), "nothing", {})
+    def _ask(self, part: Sequence[Sentence], count: int, where: str) -> list[Beat]:
+        before = self.beats[-1].picture if self.beats else "nothing"
         cast = [name for name, subject in self.subjects.items() if subject.kind == "character"]
         who, at = choice(*cast), number(1, len(part))
         change = record(who=who, label=words(24), look=words(200))
@@ -57,17 +58,14 @@ class Pager:
             pages=listing(page, count, count), speech=speech, asides=listing(at, len(part))
         )
         rows = (f"{s.lead[1:]}{n}. {'> ' * s.is_set_off}{s.text}" for n, s in enumerate(part, 1))
-        known = roster(dressed(list(self.subjects.values()), last.wearing), self.asker.room)
-        text = f"Known:\n{known}\n\nBefore: {last.picture}\n\nStory:\n" + "\n".join(rows).strip()
-        where = f"frames {len(self.beats) + 1} to {len(self.beats) + count}"
-        read = partial(self._read, part, last)
+        known = roster(dressed(list(self.subjects.values()), self.wearing), self.asker.room)
+        text = f"Known:\n{known}\n\nBefore: {before}\n\nStory:\n" + "\n".join(rows).strip()
+        read = partial(self._read, part)
         return self.asker.ask(PAGES, f"{text}\n\nPages: {count}", schema, where, read)
 
-    def _read(
-        self, part: Sequence[Sentence], last: Beat, answer: Answer, fault: Fault
-    ) -> list[Beat]:
+    def _read(self, part: Sequence[Sentence], answer: Answer, fault: Fault) -> list[Beat]:
         starts = _starts([int(page["first"]) - 1 for page in answer["pages"]], len(part), fault)
-        subjects, wearing, beats = dict(self.subjects), last.wearing, []
+        subjects, wearing, beats = dict(self.subjects), self.wearing, []
         marked, spans = _marked(part, answer, fault), pairwise([*starts, len(part)])
         for page, (start, end) in zip(answer["pages"], spans, strict=True):
             for change in (change for change in page["changes"] if change["who"] in subjects):
@@ -75,7 +73,7 @@ class Pager:
                 subjects[name], label = _changed(subjects[name], change, fault)
                 wearing = wearing | {name: label}
             beats.append(Beat(tuple(marked[start:end]), page["picture"], wearing))
-        self.subjects = subjects
+        self.subjects, self.wearing = subjects, wearing
         return beats
 
 

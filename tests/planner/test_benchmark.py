@@ -18,7 +18,7 @@ from storybooth.tests.planner.scripted import Scripted, frame_of, pages_at, sens
 TEXT = "Pip sat alone. Mabel rowed past him. The hens cheered."
 LABELS = "frames: 2\ncast: pip = pip; mabel = mabel; hens* = hen\n0: pip\n3: mabel pip?\n7: hens\n"
 LABELS += "notes: 7-9\n"
-RECORDED = [recorded(story, index) for index, story in enumerate(load_stories(None))]
+WRITTEN = load_stories(None)
 
 
 @pytest.fixture
@@ -80,18 +80,23 @@ def test_story_and_notes_are_counted_apart(story, tmp_path, asides, is_note, fig
     assert [tally[key] for key in ("printed", "withheld", "mended", "changed")] == figures
 
 
+def test_the_audit_follows_a_part_that_runs_on(story, tmp_path):
+    story = replace(story, text="Pip rowed past Mabel again and again and again. " * 500)
+    llm = Recorded(tmp_path / "replies.json", True, Scripted().chat)
+    tally = outcome_of(story, llm).tally
+    assert sum(question.stage == "pages" for question, _ in llm.heard) > story.frame_count
+    assert (tally["valid"], tally["changed"]) == (1, 0)
+
+
 def test_the_labels_name_only_their_own_cast():
     tales = [read_story(path, "word " * 5000) for path in HERE.glob("tales/*.labels")]
-    stories = [*load_stories(None), *tales]
+    stories = [*WRITTEN, *tales]
     assert len(stories) == 2 * len(tales) == 20
     assert all(moment.allowed <= set(story.cast) for story in stories for moment in story.moments)
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("replies/*.json")), ids=lambda path: path.stem)
-def test_recorded_replies_still_answer_todays_questions_and_stand(path):
-    story, llm = next(
-        it for it in zip(load_stories(None), RECORDED, strict=True) if it[1].file == path
-    )
-    outcome = outcome_of(story, llm)
+@pytest.mark.parametrize("index", range(len(WRITTEN)), ids=[story.key for story in WRITTEN])
+def test_recorded_replies_still_answer_todays_questions_and_stand(index):
+    outcome = outcome_of(WRITTEN[index], recorded(WRITTEN[index], index))
     assert outcome, "A question has changed, so the figures in docs/llm.md need a new run."
     assert outcome.tally["valid"] and not outcome.tally["changed"], outcome.report

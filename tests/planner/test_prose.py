@@ -276,6 +276,19 @@ def test_a_look_lasts_into_the_next_part_and_a_larger_context_takes_the_story_wh
     assert [len(whole.asked(stage)) for stage in ("cast", "pages")] == [1, 1]
 
 
+def test_a_part_with_no_page_of_its_own_still_gets_its_speakers_notes_and_looks():
+    filler = "Pip rowed past Mabel again and again and again. " * 74
+    story = f'{filler}"Help me!" cried Pip. [make it rain] {filler * 4}'
+    wet = {1: ("Pip", "wet", "a soaked hedgehog")}
+    second = pages_at(1, speech={1: "Pip"}, asides=[2], changes=wet)
+    model = Scripted(pages=[pages_at(1), second])
+    first, last = planned(story, 2, model).plan.frames
+    assert '\n1. "Help me!" cried Pip.' in model.asked("pages")[1]
+    assert ("speech", "Pip", '"Help me!" cried Pip.') in said(first)
+    assert first.fields == (("Notes", "[make it rain]"),)
+    assert [frame.appearances[0].outfit for frame in (first, last)] == ["", "wet"]
+
+
 def test_limits_are_said_before_a_model_loads():
     model = Scripted()
     with pytest.raises(StoryError, match="limit is 100,000"):
