@@ -15,7 +15,7 @@ from .foreign import is_guesswork, looks_foreign
 from .fountain import read_fountain
 from .headed import read_headed
 from .implied import with_headings, with_numbers
-from .imported import UNUSED, Imported, skipped
+from .imported import UNUSED, Imported, is_chatter, is_remark, skipped
 from .json_story import read_json
 from .json_text import find_json
 from .markdown import unfolded, without_settings
@@ -25,7 +25,9 @@ from .passes import AGAIN
 from .presence import shows_cast
 from .slugs import is_slug
 from .tables import with_tables
+from .titles import section_title
 from .unheaded import read_unheaded, split_front
+from .vocabulary import labelled
 
 _EXAMPLE = 'a line "Frame 1: a misty pond", then a line such as "Pip: waving" for each character'
 _CODE = r"(?:const|let|var) \w+ = |(?:async )?(?:def|function) \w+\(|module\.exports"
@@ -127,13 +129,27 @@ def import_for_llm(text: str) -> Imported:
         found = Imported((*front, skipped(rest[0], why)), "prose", tuple(rest))
     if found.form != "prose" or not found.prose:
         return found
-    # Within the story, a line such as "Moral: look first." is part of it.
-    labelled = {s.line for s in found.statements if s.kind == "field"}
-    within = [x for x in lines if x.number in labelled and x.number > found.prose[0].number]
+    # Within the story, "Moral: look first." is part of it, and so may a line in bold be.
+    first, left_out = found.prose[0].number, {s.line for s in found.statements if s.kind == "skip"}
+    noted = {s.line for s in found.statements if s.kind == "field"}
+    within = [x for x in lines if x.number > first and x.number in noted]
+    within += [x for x in lines if x.number > first and x.number in left_out and _is_shout(x)]
+    # A short opening, such as "Once upon a time", that is no title.
+    above = [x for x in lines if x.number < first][-1:]
+    within += [x for x in above if x.number in left_out and _is_opening(x)]
     numbers = {line.number for line in within}
     front = [said for said in found.statements if said.line not in numbers]
     prose = sorted([*found.prose, *within], key=lambda line: line.number)
     return Imported(tuple(front), "prose", tuple(prose))
+
+
+def _is_shout(line: TypedLine) -> bool:
+    return line.level == 7 and not section_title(line)
+
+
+def _is_opening(line: TypedLine) -> bool:
+    is_label = labelled(line.text) or section_title(line) or is_remark(line) or is_chatter(line)
+    return line.level in (0, 7) and not is_label
 
 
 def _check_fit(found: Imported, lines: Sequence[TypedLine]) -> None:

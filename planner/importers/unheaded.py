@@ -101,13 +101,14 @@ def split_front(lines: Sequence[TypedLine]) -> tuple[list[Statement], list[Typed
         ):
             pass
         elif kind == "story" and found:
-            listing = False
-            rest += [line.with_text(found.value)] * bool(found.value)
+            listing, is_told = False, found.value[:1].islower() and not all(map(_is_preface, rest))
+            rest += [line if is_told else line.with_text(found.value)] * bool(found.value)
         elif (
             entry
             and (listing or opening)
             and _is_new(entry[0], lines, index, entries)
             and (titled or _is_evident(entry[0], line, lines[index + 1 :]))
+            and (titled or listing or not _is_sentence(entry[0], lines[index + 1 :]))
         ):
             if not listing:
                 outside += [*rest, TypedLine(line.number, "Cast")]
@@ -143,12 +144,15 @@ def _runs_on(above: TypedLine, line: TypedLine) -> bool:
 def _is_evident(entry: Statement, line: TypedLine, below: Sequence[TypedLine]) -> bool:
     """Whether this is a cast line even with no "Cast" above it. "The Pond (draft 3)" is not."""
     short = len(entry.name.split()) <= 2 or entry.name.istitle()
-    is_plain = " " not in entry.name or entry.name.istitle() or re.match("an? ", entry.text)
-    is_listed = ":" in line.text and (  # and not "One rule: never rock the boat."
-        is_plain or any(name_key(entry.name) in name_key(x.text) for x in below)
-    )
-    is_someone = is_listed or is_look(entry.text) or any(entry.name in x.text for x in below)
+    is_someone = ":" in line.text or is_look(entry.text) or any(entry.name in x.text for x in below)
     return line.text[0] in "[［【" or (short and describes(entry) and is_someone)
+
+
+def _is_sentence(entry: Statement, below: Sequence[TypedLine]) -> bool:
+    """ "Monday: rain again." opens a story, if no list goes on from it and nobody is so called."""
+    stands_alone = not below or below[0].after_gap or not read_entry(below[0].text)
+    is_named = any(name_key(entry.name) in name_key(line.text) for line in below)
+    return stands_alone and not is_named and bool(re.match(r"(?!an? ).*\.", entry.text, re.I))
 
 
 def _is_new(
