@@ -10,7 +10,7 @@ from dataclasses import replace
 from zlib import crc32
 
 from ..llm.chat import choice, record
-from .asking import Asker
+from .asking import Asker, FailedTwiceError
 from .examples import KNOWN_NOTES, KNOWN_STORY, NOTES
 from .sentences import Sentence, clipped
 
@@ -28,8 +28,8 @@ def confirmed(story: Sequence[Sentence], asker: Asker) -> list[Sentence]:
     for start in range(0, len(quoted), _AT_ONCE):
         found = notes_among(quoted[start : start + _AT_ONCE], asker)
         if found is None:
-            fault = "the LLM cannot tell a note from a story, so what is not in [brackets] is"
-            asker.mended("the notes", f"{fault} printed. Put your notes in brackets")
+            fault = "the LLM cannot tell a note from a story, so only one in [square brackets]"
+            asker.mended("the notes", f"{fault} is left unprinted. Check the captions")
             notes.clear()
             break
         notes |= found
@@ -44,7 +44,10 @@ def notes_among(quoted: Sequence[str], asker: Asker) -> set[str] | None:
     items = sorted({*quoted, *KNOWN_NOTES, *KNOWN_STORY}, key=lambda item: crc32(item.encode()))
     text = "\n".join(f"{n}. {item}" for n, item in enumerate(items, 1))
     schema = record(**{str(n): choice("story", "note") for n in range(1, len(items) + 1)})
-    verdicts = asker.ask(NOTES, text, schema, "the notes", lambda answer, _: answer.values())
+    try:
+        verdicts = asker.ask(NOTES, text, schema, "the notes", lambda answer, _: answer.values())
+    except FailedTwiceError:
+        return None
     notes = {item for item, verdict in zip(items, verdicts, strict=True) if verdict == "note"}
     return notes if notes >= {*KNOWN_NOTES} and notes.isdisjoint(KNOWN_STORY) else None
 

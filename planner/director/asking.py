@@ -19,6 +19,10 @@ class BadReplyError(ValueError):
     """Worded so that both the model and the artist can act on it."""
 
 
+class FailedTwiceError(LlmError):
+    """The model was reached, but neither reply can be used."""
+
+
 @dataclass(frozen=True)
 class Task:
     """A stage's instructions and worked examples: C and D_exemplar in Eq. 1."""
@@ -57,7 +61,7 @@ class Asker:
             return read(find_answer(reply, schema), lambda fault: self.mended(where, fault))
         except BadReplyError as error:
             advice = "Allow it more tokens" if "cut off" in str(error) else "Change seed"
-            raise LlmError(
+            raise FailedTwiceError(
                 f"The LLM failed twice: in {where}, {error}. {advice}, or use another model.\n\n"
                 f"Its last reply:\n{reply.text[-1500:]}"
             ) from None

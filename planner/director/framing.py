@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import combinations
 
 from ...story.boxes import Box, showing
 from ...story.frames import Appearance, Frame
+from ...story.names import Names
 from ...story.plan import MAX_PER_FRAME, Plan
 from ..camera import shot_size
 from ..llm.chat import choice, listing, number, record, words
@@ -59,9 +61,23 @@ def _read(plan: Plan, wearing: dict[str, str], mend: Fault, answer: Answer, faul
     wishes = [_wish(figure, mend) for figure in shown]
     frame = staged(frame, _uncovered(wishes, list(figures), mend), plan.names)
     shot = shot_size(frame.shot)
-    if any(w.box for w in wishes) or honours([a.box for a in frame.appearances], wishes, shot):
+    if any(wish.box for wish in wishes) or (
+        honours([who.box for who in frame.appearances], wishes, shot)
+        and not _is_crowded(frame, plan.names)
+    ):
         return frame
     return staged(frame, [Wish(box) for box in in_columns(wishes, shot)], plan.names)
+
+
+def _is_crowded(frame: Frame, names: Names) -> bool:
+    """Whether a character stands mostly inside the box of another, whom they do not touch."""
+    touching = [{mention.name for mention in names.find(text)} for text in frame.together]
+    return any(
+        2 * one.box.in_common(other.box) > min(one.box.area, other.box.area)
+        for one, other in combinations(frame.appearances, 2)
+        if not any({one.name, other.name} <= group for group in touching)
+        if names.things.keys().isdisjoint((one.name, other.name))
+    )
 
 
 def _wish(figure: Answer, mend: Fault) -> Wish:

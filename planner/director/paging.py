@@ -1,17 +1,18 @@
 """The whole-story pass, second question: page breaks, changes of look, speakers and asides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, pairwise
 
+from ...story.names import Names
 from ...story.subjects import Look, Subject, outfit_key
 from ..llm.chat import choice, listing, number, record, words
 from .asides import confirmed
 from .asking import Answer, Asker, Fault
 from .casting import is_writable, roster
 from .examples import PAGES
-from .sentences import Sentence, parts_of
+from .sentences import Sentence, even_parts
 
 
 @dataclass(frozen=True)
@@ -27,21 +28,27 @@ class Pager:
 
     subjects: dict[str, Subject]
     asker: Asker
+    typed: Set[Look]  # the artist's own looks, which stay as they are
     beats: list[Beat] = field(default_factory=list)
     wearing: dict[str, str] = field(default_factory=dict)
 
     def divide(self, story: Sequence[Sentence], count: int) -> None:
-        """Each part gets its share of the pages. One with none runs on, with its speakers."""
-        most, done = self.asker.room // 340 * len(story) // count, 0  # so that the reply fits too
-        for part in parts_of(story, self.asker.room, most):
-            done += len(part)
-            paged = len(self.beats)
-            if wanted := -(-count * done // len(story)) - paged:
-                self.beats += self._ask(part, wanted, f"frames {paged + 1} to {paged + wanted}")
+        """Each part gets its share of the pages. If they are too few, some parts run on."""
+        room, done = self.asker.room, 0
+        most = min(room // 340 * len(story) // count, room // 40)  # so that the reply fits too
+        parts = even_parts(story, room, most)
+        for index, part in enumerate(parts, 1):
+            done, paged = done + len(part), len(self.beats)
+            last = -(-count * done // len(story))
+            if len(parts) <= count:
+                last = min(max(last, paged + 1), count - len(parts) + index)
+            if last > paged:
+                self.beats += self._ask(part, last - paged, f"frames {paged + 1} to {last}")
             else:
-                last, (more,) = self.beats[-1], self._ask(part, 1, f"the rest of frame {paged}")
-                self.beats[-1] = replace(last, sentences=(*last.sentences, *more.sentences))
-        checked = iter(confirmed([s for beat in self.beats for s in beat.sentences], self.asker))
+                beat, (more,) = self.beats[-1], self._ask(part, 1, f"the rest of frame {paged}")
+                self.beats[-1] = replace(beat, sentences=(*beat.sentences, *more.sentences))
+        marked = confirmed([s for beat in self.beats for s in beat.sentences], self.asker)
+        checked = _with_cues(marked, Names.of(self.subjects.values()))
         self.beats = [
             replace(beat, sentences=tuple(islice(checked, len(beat.sentences))))
             for beat in self.beats
@@ -70,7 +77,7 @@ class Pager:
         for page, (start, end) in zip(answer["pages"], spans, strict=True):
             for change in (change for change in page["changes"] if change["who"] in subjects):
                 name = change["who"]
-                subjects[name], label = _changed(subjects[name], change, fault)
+                subjects[name], label = _changed(subjects[name], change, self.typed, fault)
                 wearing = wearing | {name: label}
             beats.append(Beat(tuple(marked[start:end]), page["picture"], wearing))
         self.subjects, self.wearing = subjects, wearing
@@ -102,13 +109,30 @@ def _marked(part: Sequence[Sentence], answer: Answer, fault: Fault) -> list[Sent
     ]
 
 
-def _changed(subject: Subject, change: Answer, fault: Fault) -> tuple[Subject, str]:
+def _with_cues(story: Sequence[Sentence], names: Names) -> Iterator[Sentence]:
+    """A cue, such as "MABEL (V.O.)", lasts to the end of the paragraph that follows it."""
+    cue, has_begun = None, False
+    for sentence in story:
+        if not sentence.is_aside:
+            cue, has_begun = None if has_begun and sentence.lead == "\n\n" else cue, True
+        elif name := names.get(sentence.text.partition("(")[0].rstrip(": ")):
+            cue, has_begun = name, False
+        yield replace(sentence, is_cued=sentence.speaker == cue)
+
+
+def _changed(
+    subject: Subject, change: Answer, typed: Set[Look], fault: Fault
+) -> tuple[Subject, str]:
     """The subject with that look among its own, and the look's name."""
     label, look = change["label"], change["look"]
     if outfit_key(label) == "usual":
         return subject, ""
     if known := subject.look_called(label):
-        return subject, known.name
+        if known in typed or look in ("", known.description):
+            return subject, known.name
+        if same := next((other for other in subject.looks if other.description == look), None):
+            return subject, same.name
+        label = f"{label} {len(subject.looks) + 1}"
     changed = replace(subject, looks=(*subject.looks, Look(label, look)))
     if outfit_key(label) and look and is_writable(changed):
         return changed, label

@@ -54,7 +54,8 @@ def directed(
     frames, plan, asker.steps = list[Frame](), front, (0, count)
     try:
         plan = replace(front, subjects=find_subjects(story, front.subjects, asker, listed))
-        pager = Pager({subject.name: subject for subject in plan.subjects}, asker)
+        typed = {look for subject in front.subjects for look in subject.looks}
+        pager = Pager({subject.name: subject for subject in plan.subjects}, asker, typed)
         pager.divide(pieces, count)
         plan = replace(plan, subjects=tuple(pager.subjects.values()))
         for index, beat in enumerate(pager.beats):
@@ -121,14 +122,13 @@ def _with_words(frame: Frame, beat: Beat, plan: Plan, notes: list[str]) -> Frame
         for index, sentence in enumerate(alike):
             runs += [[]] if not index or "\n" in sentence.lead else []
             runs[-1].append(sentence)
-    lines, asides, cued = list[Line](), list[str](), set[str | None]()
+    lines, asides = list[Line](), list[str]()
     for run in runs:
         line = Line(joined(run), "speech", run[0].speaker if plan.cast else "")
         if run[0].is_aside:
             asides.append(line.text)
-            cued.add(plan.names.get(line.text.partition("(")[0].rstrip(": ")))  # "MABEL (V.O.)"
         else:
-            speaks = line.speaker and (line.speaker in cued or line.caption == line.text)
+            speaks = line.speaker and (run[0].is_cued or line.caption == line.text)
             lines.append(line if speaks else replace(line, kind="narration"))
     speakers = {line.speaker for line in lines}
     asides = [text for text in asides if plan.names.get(text.rstrip(":")) not in speakers]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ..importers.slugs import is_slug
 from ..phrases import sentences_in
@@ -18,6 +18,7 @@ class Sentence:
     lead: str = "\n"  # what stood before it: nothing, a space, a line break or two
     speaker: str = ""
     is_aside: bool = False  # an art note, a heading or a cue: kept, but not printed
+    is_cued: bool = False  # its speaker's name stands above it, as in a screenplay
     is_set_off: bool = False  # its line is a block quote, a comment, or all in italics
     is_context: bool = False  # a whole page, whose printed words are settled already
 
@@ -45,11 +46,17 @@ def sentences_of(lines: Sequence[TypedLine], story: str) -> list[Sentence]:
             runs.append(Sentence(text, "\n\n", is_set_off=is_set_off))
         elif is_set_off != runs[-1].is_set_off:
             runs.append(Sentence(text, is_set_off=is_set_off))
-        elif goes_on or (is_wrapped and len(before.text) >= WRAPPED):
+        elif (
+            goes_on or _closes(runs[-1].text, text) or (is_wrapped and len(before.text) >= WRAPPED)
+        ):
             runs[-1] = replace(runs[-1], text=f"{runs[-1].text} {text}")
         else:
             runs.append(Sentence(text, is_set_off=is_set_off))
     return [sentence for run in runs for sentence in _split(run)]
+
+
+def _closes(above: str, text: str) -> bool:
+    return bool(re.search(r"\[[^\]]*$", above) and re.match(r"[^\[]*\]", text))
 
 
 def _split(run: Sentence) -> Iterator[Sentence]:
@@ -94,6 +101,20 @@ def parts_of(sentences: Sequence[Sentence], room: int, most: int) -> list[list[S
         parts[-1].append(sentence)
         size += cost
     return parts
+
+
+def even_parts(sentences: Sequence[Sentence], room: int, most: int) -> list[Sequence[Sentence]]:
+    """As many as `parts_of` makes, but alike in length, and cut between paragraphs if possible."""
+    backwards = parts_of(sentences[::-1], room, most)  # shows how early each cut can be
+    size, cuts = len(sentences) / len(backwards), [0]
+    for index, earliest in enumerate(accumulate(map(len, backwards[:0:-1])), 1):
+        latest = cuts[-1] + len(parts_of(sentences[cuts[-1] : cuts[-1] + most], room, most)[0])
+        costs = {
+            at: abs(at - index * size) + size / 4 * (sentences[at].lead != "\n\n")
+            for at in range(earliest, latest + 1)
+        }
+        cuts.append(min(costs, key=costs.__getitem__))
+    return [sentences[start:end] for start, end in pairwise([*cuts, len(sentences)])]
 
 
 def joined(sentences: Sequence[Sentence]) -> str:

@@ -78,6 +78,12 @@ def test_a_sentence_that_the_model_takes_back_is_printed_and_the_other_is_a_note
     assert "Pip woke. ⟦Bea, make him yawn.⟧ / SPLASH!" in model.asked("notes")[0]
 
 
+def test_a_model_that_cannot_answer_about_notes_still_plans_and_a_wrapped_bracket_is_one_note():
+    story, garbled = "Pip woke.\n\n[Art: a storm.\nMake it big.]\n\nMabel sang.", ["1. story"] * 2
+    reading, _ = with_all_as_asides(story, notes=garbled)
+    assert captions(reading) == ["Pip woke. Mabel sang."] and "cannot tell a note" in told(reading)
+
+
 def test_a_wordless_book_is_all_notes():
     model = Scripted(pages=[pages_at(1, 2, 3, asides=[1, 2, 3])])
     reading = planned("draw Pip asleep.\n\nThen draw him awake.\n\nLast, a duck.", 3, model)

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from storybooth.planner.director.examples import KNOWN_NOTES
+from storybooth.planner.director.sentences import Sentence, even_parts, parts_of
 from storybooth.planner.importers.shapes import read_script
 from storybooth.planner.plan import plan_story
 from storybooth.planner.script.writer import write_script
@@ -95,6 +96,15 @@ def test_five_close_shots_and_a_lone_character_left_then_right(numeric):
     boxes = [frame.appearances[0].box for frame in frames]
     assert {frame.shot for frame in frames} == {"close-up"} and min(b.height for b in boxes) > 0.8
     assert [box.left + box.right < 1 for box in boxes] == [True, False, True, False, True]
+
+
+@pytest.mark.parametrize(("together", "is_inside"), [([], False), (["Pip carries Mabel"], True)])
+def test_a_small_character_stands_inside_a_larger_ones_box_only_if_they_touch(together, is_inside):
+    reply = frame_of({"Pip": "right", "Mabel": "right"}, together=together)
+    reply["figures"][1]["size"] = "small"
+    pip, mabel = planned(STORY, 1, Scripted(frame=[reply])).plan.frames[0].appearances
+    assert (pip.box.in_common(mabel.box) > mabel.box.area / 2) == is_inside
+    assert mabel.box.height < pip.box.height and min(pip.box.left, mabel.box.left) > 0.4
 
 
 def test_a_lost_jacket_is_a_look_that_lasts_until_it_is_changed():
@@ -227,10 +237,43 @@ def test_a_manuscript_that_no_importer_fits():
         "Once upon a time\n\nthere was a boat. It leaked.",
         "Pip sat down under the old willow and soon he heard a\nsplash: it was a duck. A splash!",
         "One rule: never rock the boat.\n\nPip forgot it. Mabel did not.",
+        "Monday: rain again.\n\nTuesday: Pip lost his hat.\n\nWednesday: Mabel found it. Tea!",
+        "Warning: this story has a duck in it.\nPip read on. So did Mabel.",
+        "Once upon a time\n\nPip had a boat. It leaked.",
+        "Knock knock\n\nPip opened the door. It was Mabel.",
+        "Pip thought hard. So did Mabel.\n\nIdea: they would build a boat!",
     ],
 )
 def test_prose_that_looks_like_another_shape_stays_whole(story):
     assert " ".join(captions(planned(story, 2, Scripted()))) == " ".join(story.split())
+
+
+@pytest.mark.parametrize("line", ["CRASH!", '"Get out of my pond!"', "And then it sank"])
+def test_a_line_in_bold_is_part_of_the_story(line):
+    reading = planned(f"Pip rowed. He sang.\n\n**{line}**\n\nMabel swam.", 2, Scripted())
+    assert " ".join(captions(reading)) == f"Pip rowed. He sang. {line} Mabel swam."
+
+
+def test_a_cue_names_the_speaker_of_its_paragraph_alone_and_over_a_page_break():
+    text = "MABEL\nGood morning. Lovely day.\n\nMabel: Up you get.\n\nGet up, said Mabel."
+    reply = pages_at(1, 3, speech=dict.fromkeys(range(2, 6), "Mabel"), asides=[1])
+    assert [frame.captions for frame in planned(text, 2, Scripted(pages=[reply])).plan.frames] == [
+        ("Mabel: Good morning.",),
+        ("Mabel: Lovely day.", "Mabel: Up you get.", "Get up, said Mabel."),
+    ]
+
+
+def test_one_label_for_two_looks_gives_both_but_the_artists_look_stands():
+    worn = ["a pirate hedgehog", "a hedgehog nun", "a pirate hedgehog", "a hedgehog nun"]
+    reply = pages_at(
+        1, 2, 3, 4, changes={n: ("Pip", "disguised", w) for n, w in enumerate(worn, 1)}
+    )
+    typed = "Cast\nPip: a hedgehog\nPip as disguised: a hedgehog spy\n\n"
+    for above, wanted in (("", worn), (typed, ["a hedgehog spy"] * 4)):
+        plan = planned(above + "Pip hid. " * 4, 4, Scripted(pages=[reply])).plan
+        pip = plan.subject("Pip")
+        assert [pip.described(frame.appearances[0].outfit) for frame in plan.frames] == wanted
+        assert len(pip.looks) == len({*wanted})
 
 
 def test_a_slip_in_a_script_is_still_an_error():
@@ -266,9 +309,9 @@ def test_a_long_story_is_planned_in_parts_with_a_running_cast(count):
 
 def test_a_look_lasts_into_the_next_part_and_a_larger_context_takes_the_story_whole():
     story = "Pip rowed past Mabel again and again and again. " * 100
-    model = Scripted(pages=[pages_at(1, 9, changes={9: ("Pip", "wet", "a soaked hedgehog")})])
+    model = Scripted(pages=[pages_at(1, changes={1: ("Pip", "wet", "a soaked hedgehog")})])
     assert planned(story, 2, model).plan.frames[1].appearances[0].outfit == "wet"
-    model = Scripted(pages=[pages_at(1, 9, 20, changes={9: ("Pip", "wet", "a soaked hedgehog")})])
+    model = Scripted(pages=[pages_at(1, 9, changes={9: ("Pip", "wet", "a soaked hedgehog")})])
     assert planned(story, 4, model).plan.frames[3].appearances[0].outfit == "wet"
     assert "a soaked hedgehog" in model.asked("pages")[1]
     whole = Scripted(context=8192)
@@ -276,9 +319,40 @@ def test_a_look_lasts_into_the_next_part_and_a_larger_context_takes_the_story_wh
     assert [len(whole.asked(stage)) for stage in ("cast", "pages")] == [1, 1]
 
 
+@pytest.mark.parametrize("length", [75, 100, 149, 150, 220])
+def test_every_part_has_a_page_if_there_are_enough_and_the_parts_are_even(length):
+    story, count = "Pip rowed past Mabel again and again and again. " * length, -(-length // 74)
+    model = Scripted()
+    sizes = [text.count("Pip") for text in captions(planned(story, count, model))]
+    assert len(model.asked("pages")) == count and max(sizes) - min(sizes) <= 1
+
+
+def test_parts_are_cut_between_paragraphs():
+    line = "Pip rowed past Mabel again and again and again. "
+    story = "\n\n".join(line * count for count in (20, 23, 17, 40))
+    assert [text.count("Pip") for text in captions(planned(story, 2, Scripted()))] == [43, 57]
+
+
+@given(st.lists(st.integers(1, 700), min_size=1, max_size=80), st.integers(1, 30))
+def test_even_parts_fit_and_are_no_more_than_needed(lengths, most):
+    story = [Sentence("x" * length, "\n\n" if length % 3 else " ") for length in lengths]
+    parts = even_parts(story, 1000, most)
+    assert [sentence for part in parts for sentence in part] == story
+    assert [len(parts_of(part, 1000, most)) for part in parts] == [1] * len(
+        parts_of(story, 1000, most)
+    )
+
+
+def test_a_part_leaves_room_in_the_reply_for_a_speaker_of_every_sentence():
+    model = Scripted()
+    planned('"Row, Pip!"\n"No!"\n' * 75, 10, model)
+    pages = [q.schema["properties"] for q in model.questions if q.stage == "pages"]
+    assert [fields["speech"]["maxItems"] for fields in pages] == [75, 75]
+
+
 def test_a_part_with_no_page_of_its_own_still_gets_its_speakers_notes_and_looks():
-    filler = "Pip rowed past Mabel again and again and again. " * 74
-    story = f'{filler}"Help me!" cried Pip. [make it rain] {filler * 4}'
+    filler = "Pip rowed past Mabel again and again and again. "
+    story = f'{filler * 70}"Help me!" cried Pip. [make it rain] {filler * 208}'
     wet = {1: ("Pip", "wet", "a soaked hedgehog")}
     second = pages_at(1, speech={1: "Pip"}, asides=[2], changes=wet)
     model = Scripted(pages=[pages_at(1), second])
