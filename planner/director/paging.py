@@ -48,7 +48,7 @@ class Pager:
                 beat, (more,) = self.beats[-1], self._ask(part, 1, f"the rest of frame {paged}")
                 self.beats[-1] = replace(beat, sentences=(*beat.sentences, *more.sentences))
         marked = confirmed([s for beat in self.beats for s in beat.sentences], self.asker)
-        checked = _with_cues(marked, Names.of(self.subjects.values()))
+        checked = _with_cues(marked, Names.of([*self.subjects.values()]))
         self.beats = [
             replace(beat, sentences=tuple(islice(checked, len(beat.sentences))))
             for beat in self.beats
