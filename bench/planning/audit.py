@@ -56,7 +56,8 @@ def _cast(plan: Plan, answer: Any) -> Iterator[str]:
 def _story_in(question: Question, reply: Reply) -> Iterator[str]:
     """The sentences that the model, asked about notes, called story. Long ones are cut short."""
     items = re.findall(r"(?m)^(\d+)\. .*?⟦(.*)⟧", question.messages[-1][1])
-    return (text for number, text in items if json.loads(reply.text)[number] == "story")
+    verdicts = json.loads(reply.text)
+    return (text for number, text in items if verdicts[number] == "story")
 
 
 def _pages(question: Question, answer: Any, retracted: set[str]) -> Iterator[_Page]:

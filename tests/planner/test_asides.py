@@ -84,6 +84,20 @@ def test_a_model_that_cannot_answer_about_notes_still_plans_and_a_wrapped_bracke
     assert captions(reading) == ["Pip woke. Mabel sang."] and "cannot tell a note" in told(reading)
 
 
+@settings(max_examples=40, deadline=None)
+@given(st.lists(st.integers(-3, 12), min_size=4, max_size=4), st.sets(st.integers(0, 9)))
+def test_only_confirmed_sentences_leave_the_page_and_each_is_kept_and_reported(starts, asides):
+    story = "皮普醒了。他笑了。\n\n天黑了。\n下雨了。他哭了。\n\n他睡了。"
+    reply, sentences = pages_at(*starts, asides=asides), re.findall(r"\w+。", story)
+    reading = planned(story, 4, Scripted(pages=[reply, reply]))
+    noted = "".join(text for frame in reading.plan.frames for _, text in frame.fields)
+    printed = "".join("".join(captions(reading)).split())
+    assert noted == "".join(text for n, text in enumerate(sentences, 1) if n in asides)
+    assert printed == "".join(text for n, text in enumerate(sentences, 1) if n not in asides)
+    assert bool(noted) == ("not printed" in told(reading))
+    assert all(text in told(reading) for text in sentences if text in noted)
+
+
 def test_a_wordless_book_is_all_notes():
     model = Scripted(pages=[pages_at(1, 2, 3, asides=[1, 2, 3])])
     reading = planned("draw Pip asleep.\n\nThen draw him awake.\n\nLast, a duck.", 3, model)
