@@ -14,9 +14,11 @@ from .director.pages import plan_pages
 from .director.prose import check_length, plan_prose
 from .director.sentences import Sentence, sentences_of
 from .importers.documents import typed_above
+from .importers.prose import with_settings
 from .importers.shapes import as_document, import_for_llm, import_story, reading_of
 from .importers.uncast import pages_as_typed
 from .llm.chat import Llm, Progress
+from .script.grammar import ABOUT_STORY
 from .script.reader import Reading, read_front_matter
 from .script.typed import TypedLine
 
@@ -87,10 +89,11 @@ def _planned(text: str, count: int, seed: int, llm: Llm | None, progress: Progre
     guessed = {said.name for said in found.statements if said.kind == "character" and said.guess}
     if all(member.name in guessed for member in front.cast):  # the artist has listed nobody
         front = replace(front, subjects=front.subjects[len(front.cast) :])
-    guesses = [s for s in found.statements if s.kind in ("skip", "title") and s.guess]
+    guesses = [s for s in found.statements if s.kind in ("skip", *ABOUT_STORY) and s.guess]
     notes = [Note(said.guess, (said.line,), True) for said in guesses]
-    if found.form in ("prose", "lines") or (found.form == "screenplay" and count):
-        return plan_prose(front, sentences_of(found.prose, text), count, seed, llm, progress, notes)
+    if found.form == "prose" or (found.form == "screenplay" and count):
+        story = sentences_of(found.prose, text)
+        return with_settings(plan_prose(front, story, count, seed, llm, progress, notes))
     check_length(" ".join(line.text for line in found.prose))
     written = replace(front, pages=pages_as_typed(found, bool(front.cast)))
     _check_count(count, len(written.frames))

@@ -20,7 +20,7 @@ _PLACED = r"[^:(]{1,60} \((?:(?:top |bottom )?(?:left|cent[re]+|right)|0?\.\d+)[
 
 def is_guesswork(found: Imported, reading: Reading) -> bool:
     """Whether the importers set much aside that they do not know, or drew what is no picture."""
-    if found.form in ("screenplay", "lines") or _is_placed(found.lines):
+    if found.form in ("screenplay", "lines") or is_placed(found.lines):
         return False
     unknown = {
         said.line
@@ -48,10 +48,10 @@ def looks_foreign(lines: Sequence[TypedLine], cast: Names) -> bool:
     """For a text that no importer can read: whether it has headings and labels of its own."""
     headings = sum(bool(x.level or re.fullmatch(r"\D{0,20}\d+\W*", x.text)) for x in lines)
     labels = _foreign_labels(lines, cast)
-    return headings > 2 and len(labels) > 1 and labels.total() > 5 and not _is_placed(lines)
+    return headings > 2 and len(labels) > 1 and labels.total() > 5 and not is_placed(lines)
 
 
-def _is_placed(lines: Sequence[TypedLine]) -> bool:
+def is_placed(lines: Sequence[TypedLine]) -> bool:
     """A text in which the artist has placed people is a script, whatever else it holds."""
     return any(re.match(_PLACED, line.text) for line in lines)
 

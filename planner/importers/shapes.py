@@ -15,23 +15,24 @@ from .foreign import is_guesswork, looks_foreign
 from .fountain import read_fountain
 from .headed import read_headed
 from .implied import with_headings, with_numbers
-from .imported import UNUSED, Imported, is_chatter, is_remark, skipped
+from .imported import UNUSED, Imported, skipped
 from .json_story import read_json
 from .json_text import find_json
 from .markdown import unfolded, without_settings
 from .misfits import misfits
 from .outline import frame_starts
 from .passes import AGAIN
+from .preamble import split_front
 from .presence import shows_cast
+from .prose import as_prose, is_running
 from .slugs import is_slug
 from .tables import with_tables
-from .titles import section_title
-from .unheaded import read_unheaded, split_front
-from .vocabulary import labelled
+from .unheaded import read_unheaded
 
 _EXAMPLE = 'a line "Frame 1: a misty pond", then a line such as "Pip: waving" for each character'
 _CODE = r"(?:const|let|var) \w+ = |(?:async )?(?:def|function) \w+\(|module\.exports"
 _CONNECT = "Connect a Local LLM or Server LLM node to the planner's llm input"
+_NUMBERED = 'Read as part of the story. To make it a frame, start it as in "Frame 1:".'
 
 
 def read_script(text: str) -> Reading:
@@ -55,10 +56,15 @@ def import_story(text: str, has_llm: bool = False) -> Imported:
         found = read_fountain(text)
     else:
         flat = tabled = with_tables(text, lines)
-        worded = with_numbers([line for line in unfolded(tabled) if line.text != "//"])
-        worded = with_headings(worded, has_llm)
+        worded = with_headings(with_numbers(_unfolded(tabled)), has_llm)
         starts = frame_starts(worded)
-        found = read_headed(worded, starts, has_llm) if starts else read_unheaded(worded)
+        if has_llm and (not starts or is_running(worded, starts)):
+            tabled = with_tables(text, lines, only_lists=True)
+            found = read_unheaded(_unfolded(tabled), has_llm)
+            told = (worded[at] for at in starts if worded[at] in found.prose)
+            found = _noted(found, line, _NUMBERED) if (line := next(told, None)) else found
+        else:
+            found = read_headed(worded, starts, has_llm) if starts else read_unheaded(worded, False)
         _check_share(found, lines)
         lines = tabled + lines
     used = {said.line for said in found.statements} | {
@@ -70,6 +76,14 @@ def import_story(text: str, has_llm: bool = False) -> Imported:
         for x in unused.values()
     )
     return Imported((*rest, *found.statements), found.form, found.prose, tuple(flat))
+
+
+def _unfolded(tabled: Sequence[TypedLine]) -> list[TypedLine]:
+    return [line for line in unfolded(tabled) if line.text != "//"]
+
+
+def _noted(found: Imported, line: TypedLine, why: str) -> Imported:
+    return replace(found, statements=(*found.statements, skipped(line, why)))
 
 
 def _check_share(found: Imported, lines: Sequence[TypedLine]) -> None:
@@ -121,35 +135,13 @@ def import_for_llm(text: str) -> Imported:
         found = import_story(text, has_llm=True)
         _check_fit(found, lines)
     except StoryError as error:
-        front, rest = split_front(lines)
-        has_cast = any(said.kind == "character" for said in front)
-        if has_cast or not rest or find_json(text) is not None or is_screenplay(lines):
+        prose = as_prose(lines, has_llm=True)
+        has_cast = any(said.kind == "character" for said in prose.statements)
+        if has_cast or not prose.prose or find_json(text) is not None or is_screenplay(lines):
             raise
         why = f"The LLM read the story, since it does not read as a script. {error}"
-        found = Imported((*front, skipped(rest[0], why)), "prose", tuple(rest))
-    if found.form != "prose" or not found.prose:
-        return found
-    # Within the story, "Moral: look first." is part of it, and so may a line in bold be.
-    first, left_out = found.prose[0].number, {s.line for s in found.statements if s.kind == "skip"}
-    noted = {s.line for s in found.statements if s.kind == "field"}
-    within = [x for x in lines if x.number > first and x.number in noted]
-    within += [x for x in lines if x.number > first and x.number in left_out and _is_shout(x)]
-    # A short opening, such as "Once upon a time", that is no title.
-    above = [x for x in lines if x.number < first][-1:]
-    within += [x for x in above if x.number in left_out and _is_opening(x)]
-    numbers = {line.number for line in within}
-    front = [said for said in found.statements if said.line not in numbers]
-    prose = sorted([*found.prose, *within], key=lambda line: line.number)
-    return Imported(tuple(front), "prose", tuple(prose))
-
-
-def _is_shout(line: TypedLine) -> bool:
-    return line.level == 7 and not section_title(line)
-
-
-def _is_opening(line: TypedLine) -> bool:
-    is_label = labelled(line.text) or section_title(line) or is_remark(line) or is_chatter(line)
-    return line.level in (0, 7) and not is_label
+        return _noted(prose, prose.prose[0], why)
+    return found
 
 
 def _check_fit(found: Imported, lines: Sequence[TypedLine]) -> None:

@@ -28,18 +28,23 @@ class _Row:
     cells: tuple[str, ...]
 
 
-def with_tables(text: str, lines: Sequence[TypedLine]) -> list[TypedLine]:
-    """`lines`, with each table's in place of the lines that held it."""
+def with_tables(text: str, lines: Sequence[TypedLine], only_lists: bool = False) -> list[TypedLine]:
+    """`lines`, with each table's in place of the lines that held it.
+
+    With `only_lists`, a table that would become notes stays as it was typed.
+    """
     raw, result, done = re.split(NEWLINE, text), list[TypedLine](), 0
     delimiters = "|\t;,"
     for line in (line for line in lines if line.number > done):
         if (heading := read_heading(line.text)) and heading.word and "," not in line.text:
             delimiters = "|\t"  # under a heading, a comma is only a comma
         if rows := _table_at(raw, line.number, delimiters):
-            result += _table_lines(
-                rows, has_shots=any(read_heading(x.text) for x in result if x.is_cell)
-            )
+            cells = _table_lines(rows, any(read_heading(x.text) for x in result if x.is_cell))
             done = rows[-1].last
+            if only_lists and not any(cell.is_cell for cell in cells):
+                result += [x for x in lines if line.number <= x.number <= done]
+                continue
+            result += cells
             result += [TypedLine(n, "//") for row in rows for n in range(row.first, row.last + 1)]
         else:
             ruled = re.fullmatch(r" *\|[ :|-]+", "".join(raw[line.number : line.number + 1]))
@@ -80,10 +85,26 @@ def _table_at(raw: Sequence[str], number: int, delimiters: str) -> list[_Row]:
         short = all(len(cell) <= 60 and not re.search(r": \S", cell) for cell in named)
         plain = 3 * known >= len(named) and any(label_kind(c) or _is_count(c) for c in named)
         if head and short and known >= 2 and (delimiter in "|\t" or plain):
-            rows = list(_rows(chain([header], islice(raw, number, None)), number, delimiter))
-            if len(rows) > 1:
-                return rows
+            rows = _rows(chain([header], islice(raw, number, None)), number, delimiter)
+            is_worded = delimiter in ";," and re.search(r"[,;][\"”'’]? [a-z]", header)
+            if is_worded and not _heads_rows(header, raw[number : number + 3], delimiter):
+                continue
+            if len(table := list(rows)) > 1:
+                return table
     return []
+
+
+def _heads_rows(header: str, below: Sequence[str], delimiter: str) -> bool:
+    """ "Lights, camera, action" is a header only above rows that are numbered or fit it."""
+    head, *rows = (
+        [fold(cell.strip()) for cell in re.sub('"[^"]*"', "", line).split(delimiter)]
+        for line in (header, *below)
+        if line.strip()
+    )
+    is_sentence = re.search(r"[.!?…][\"”'’]?$|[,;][\"”'’] ", header.strip())
+    fits = len(rows) > 1 and all(len(row) == len(head) for row in rows) and not is_sentence
+    is_numbered = rows and (re.fullmatch(_ID, rows[0][0]) or read_heading(rows[0][0]))
+    return bool(fits or is_numbered) and len({*head}) > len(head) / 2
 
 
 def _rows(raw: Iterator[str], number: int, delimiter: str) -> Iterator[_Row]:

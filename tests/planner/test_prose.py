@@ -228,32 +228,6 @@ def test_a_manuscript_that_no_importer_fits():
     assert "Pip bails" in model.asked("frame")[0]
 
 
-@pytest.mark.parametrize(
-    "story",
-    [
-        "Pip had a boat.\n\n1. It leaked.\n2. It was small.\n\nStill, he loved it.",
-        "Pip had a boat.\n\nScene 2 was worse. Mabel laughed.",
-        "[Illustration] Pip had a boat.\n\n[Illustration: a duck] Mabel laughed.",
-        "Once upon a time\n\nthere was a boat. It leaked.",
-        "Pip sat down under the old willow and soon he heard a\nsplash: it was a duck. A splash!",
-        "One rule: never rock the boat.\n\nPip forgot it. Mabel did not.",
-        "Monday: rain again.\n\nTuesday: Pip lost his hat.\n\nWednesday: Mabel found it. Tea!",
-        "Warning: this story has a duck in it.\nPip read on. So did Mabel.",
-        "Once upon a time\n\nPip had a boat. It leaked.",
-        "Knock knock\n\nPip opened the door. It was Mabel.",
-        "Pip thought hard. So did Mabel.\n\nIdea: they would build a boat!",
-    ],
-)
-def test_prose_that_looks_like_another_shape_stays_whole(story):
-    assert " ".join(captions(planned(story, 2, Scripted()))) == " ".join(story.split())
-
-
-@pytest.mark.parametrize("line", ["CRASH!", '"Get out of my pond!"', "And then it sank"])
-def test_a_line_in_bold_is_part_of_the_story(line):
-    reading = planned(f"Pip rowed. He sang.\n\n**{line}**\n\nMabel swam.", 2, Scripted())
-    assert " ".join(captions(reading)) == f"Pip rowed. He sang. {line} Mabel swam."
-
-
 def test_a_cue_names_the_speaker_of_its_paragraph_alone_and_over_a_page_break():
     text = "MABEL\nGood morning. Lovely day.\n\nMabel: Up you get.\n\nGet up, said Mabel."
     reply = pages_at(1, 3, speech=dict.fromkeys(range(2, 6), "Mabel"), asides=[1])

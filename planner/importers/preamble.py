@@ -1,0 +1,172 @@
+"""Parts a story with no frame headings from what is typed about it: lists, a style and titles."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..script.grammar import ABOUT_STORY, Statement
+from ..script.labels import label_kind
+from ..script.typed import WRAPPED, TypedLine
+from .front import read_front
+from .imported import TITLE, is_remark, is_text, skipped
+from .lists import adds_to_list, ends_list, entry_in, is_evident, is_new, opens_story
+from .titles import section_title
+from .vocabulary import labelled
+
+_BELOW = "Read as a setting for the whole story, and not as part of it."
+
+
+def split_front(
+    lines: Sequence[TypedLine], has_llm: bool = False
+) -> tuple[list[Statement], list[TypedLine]]:
+    """What is said about the story, and the story. A model is given every line that is in doubt."""
+    parts = _Parts(lines, has_llm)
+    for index in range(len(lines)):
+        parts.sort(index)
+    first = parts.entries[0].line if parts.entries else 0
+    prefaces = [line for line in parts.story if line.number < first and _is_preface(line)]
+    prefaces = prefaces if len(prefaces) < len(parts.story) else []
+    within = {line for line in parts.doubtful if line.number < parts.story[-1].number}
+    story = sorted({*parts.story, *within} - {*prefaces}, key=lambda line: line.number)
+    outside = [line for line in parts.outside if line not in within]
+    front = read_front(outside, "\n".join(line.text for line in story))
+    front = [_with_doubt(said, story) for said in front] if has_llm else front
+    return [*front, *_titled(parts.headings, front), *map(skipped, prefaces)], story
+
+
+@dataclass
+class _Parts:
+    lines: Sequence[TypedLine]
+    has_llm: bool
+    story: list[TypedLine] = field(default_factory=list)
+    outside: list[TypedLine] = field(default_factory=list)
+    headings: list[TypedLine] = field(default_factory=list)
+    doubtful: list[TypedLine] = field(default_factory=list)  # story, if it goes on below them
+    entries: list[Statement] = field(default_factory=list)
+    listed: list[TypedLine] = field(default_factory=list)  # the open list, from its title on
+    is_titled: bool = False  # a line has said that a list follows
+
+    @property
+    def has_begun(self) -> bool:
+        return len(self.story) > 5 or not all(map(_is_preface, self.story))
+
+    @property
+    def is_opening(self) -> bool:
+        return not (self.entries or self.is_titled or self.has_begun) and len(self.lines) > 1
+
+    def sort(self, at: int) -> None:
+        line, found = self.lines[at], labelled(self.lines[at].text)
+        is_label = found and (len(self.lines) > 1 or found.kind == "style")
+        kind = label_kind(found.label) if found and is_label else ""
+        follows = self.story[-1:] == [*self.lines[at - 1 : at]] and at > 0
+        if follows and _is_mid_sentence(self.lines[at - 1 : at + 2]) and self.has_llm:
+            self.story.append(line)
+        elif section_title(line) or (kind == "character" and not self.story):
+            self.listed, self.is_titled = [], True
+            self._list(line)
+        elif line.is_cell:
+            self.is_titled = True
+            self._list(line, needs_title=True)
+        elif self._is_setting(line, kind):
+            self._set_aside(line, kind)
+        elif found and kind == "story":
+            is_told = self.has_begun and (found.value[:1].islower() or len(self.story) > 2)
+            self.story += [line if is_told else line.with_text(found.value)] * bool(found.value)
+            self.outside += [line] * (not found.value)
+            self.listed = []
+        elif self.is_titled and self.listed and adds_to_list(self.listed, self.lines[at:]):
+            self._list(line)
+        elif entry := self._entry_at(at):
+            if not self.listed:
+                self.outside, self.story = [*self.outside, *self.story], []
+            self._list(line, needs_title=True)
+            self.entries.append(entry)
+        elif self._is_heading(line):
+            self._head(line)
+        else:
+            self.story.append(line)
+            self.listed = []
+
+    def _list(self, line: TypedLine, needs_title: bool = False) -> None:
+        added = [*[TypedLine(line.number, "Cast")] * (needs_title and not self.listed), line]
+        self.listed += added
+        self.outside += added
+
+    def _is_setting(self, line: TypedLine, kind: str) -> bool:
+        found, above = labelled(line.text), self.outside[-1].text if self.outside else ""
+        is_style = above.lower().rstrip(":") == "style" and not entry_in(line)
+        is_count = found and kind == "story" and found.value.isdigit()  # "Pages: 32"
+        is_noted = _is_noted(line) and self.is_opening and not self._runs_on(line)
+        return bool(kind in (*ABOUT_STORY, "field") or is_style or is_count or is_noted)
+
+    def _set_aside(self, line: TypedLine, kind: str) -> None:
+        is_within = self.has_llm and not self.listed
+        if is_within and kind == "field" and (self.has_begun or len(self.story) > 1):
+            self.story.append(line)  # "Moral: look first."
+        else:
+            self.outside.append(line)
+            is_named = kind in ABOUT_STORY and kind != "style"
+            self.doubtful += [line] * (is_within and is_named and self.has_begun)
+
+    def _entry_at(self, at: int) -> Statement | None:
+        line, rest = self.lines[at], self.lines[at:]
+        if not (self.listed or (self.is_opening and not self._runs_on(line))):
+            return None
+        entry = next(iter(entry_in(line)), None)
+        if not entry or not is_new(entry, self.lines, at, self.entries):
+            return None
+        if not self.is_titled and (_is_noted(line) or not is_evident(entry, line, rest[1:])):
+            return None
+        is_story = ends_list(self.listed, rest) if self.listed else opens_story(rest)
+        return None if self.has_llm and is_story else entry
+
+    def _runs_on(self, line: TypedLine) -> bool:
+        """In wrapped prose, any line may have a colon near its start."""
+        above = self.story[-1].text if self.story else ""
+        is_open = len(above) >= WRAPPED and re.search(r"[\w,;]$", above)
+        return bool(is_open) and not line.after_gap and line.text[0].islower()
+
+    def _is_heading(self, line: TypedLine) -> bool:
+        """To a model, a line in bold may be a shout."""
+        is_shout = self.has_llm and line.level == 7
+        return bool(line.level) and line.text[0] != "[" and len(self.lines) > 1 and not is_shout
+
+    def _head(self, line: TypedLine) -> None:
+        self.headings.append(replace(line, level=0) if self.has_begun else line)
+        self.listed = []
+
+
+def _is_noted(line: TypedLine) -> bool:
+    """With a label that no script has, but whose words tell what it is: "Word count: 300"."""
+    found = labelled(line.text)
+    is_foreign = found and found.kind and not label_kind(found.label)
+    return bool(found and is_foreign and not re.match("an? ", found.value))
+
+
+def _titled(headings: Sequence[TypedLine], front: Sequence[Statement]) -> list[Statement]:
+    """The first main heading above the story is its title."""
+    said = [skipped(line) for line in headings]
+    has_none = all(each.kind != "title" for each in front)
+    if has_none and headings and headings[0].level == 1 and not is_remark(headings[0]):
+        said[0] = replace(said[0], kind="title", guess=TITLE)
+    return said
+
+
+def _with_doubt(said: Statement, story: Sequence[TypedLine]) -> Statement:
+    is_below = said.kind in ABOUT_STORY and story and said.line > story[0].number
+    return replace(said, guess=said.guess or _BELOW) if is_below else said
+
+
+def _is_preface(line: TypedLine) -> bool:
+    """A title, or an assistant's hello."""
+    ends_sentence = re.search(r"(?:[.。]|[.!?][\"”'’])$", line.text)
+    return len(line.text.split()) <= 16 and not ends_sentence and line.text[0] != "["
+
+
+def _is_mid_sentence(lines: Sequence[TypedLine]) -> bool:
+    """A wrapped line may start "style: and off he went", but "style: ink" may follow an idea."""
+    above, line, *below = lines
+    if line.after_gap or not line.text[0].islower() or is_text(above.text):
+        return False
+    goes_on = any(not (x.after_gap or labelled(x.text)) and x.text[0].islower() for x in below)
+    return goes_on or (len(above.text) >= WRAPPED and bool(re.search(r"[.!?] ", line.text)))

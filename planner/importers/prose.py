@@ -1,0 +1,72 @@
+"""Tells running prose from a numbered list of frames, and gives it whole."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...story.errors import Note
+from ...story.text import excerpt
+from ..script.grammar import ABOUT_STORY, Statement, read_front_line
+from ..script.headings import Heading
+from ..script.reader import Reading
+from ..script.typed import TypedLine
+from .foreign import is_placed
+from .imported import TITLE, Imported, is_chatter, is_remark, skipped
+from .preamble import split_front
+from .titles import section_title
+from .vocabulary import labelled
+
+_PAGE = 2000  # characters, which is more than a page with a picture holds
+
+
+def as_prose(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
+    """A short first line in Title Case, with a blank line below it, is the title."""
+    front, rest = split_front(lines, has_llm)
+    apart = len(rest) > 1 and rest[1].after_gap and not rest[1].text[0].islower()
+    if apart and re.fullmatch(r"[^.!?。:]{1,50}", rest[0].text):
+        has_none = all(said.kind != "title" for said in front)
+        if is_remark(rest[0]):
+            front.append(skipped(rest.pop(0)))
+        elif has_none and not re.search(" [a-z]{4}", rest[0].text):
+            first = rest.pop(0)
+            front.append(Statement("title", first.text, line=first.number, guess=TITLE))
+    return Imported(tuple(front), "prose", tuple(rest))
+
+
+def with_settings(reading: Reading) -> Reading:
+    """A "Title:" line within a story is the book's only if the model took it for a note."""
+    plan, notes = reading.plan, list(reading.notes)
+    for _, text in (field for frame in plan.frames for field in frame.fields):
+        for said in read_front_line(text, "") or ():
+            if said.kind in ABOUT_STORY and not said.name and not getattr(plan, said.kind):
+                settings: dict[str, Any] = {said.kind: said.text}
+                plan = replace(plan, **settings)
+                notes.append(Note(f"{excerpt(text)} is used for the whole story."))
+    return replace(reading, plan=plan, notes=tuple(notes))
+
+
+def is_running(lines: Sequence[TypedLine], starts: Mapping[int, Heading]) -> bool:
+    """Whether what looks like frames is a list, footnotes or chapter numbers in a story."""
+    if is_placed(lines) or not all(_is_weak(lines[at].text, h) for at, h in starts.items()):
+        return False
+    story = {line.number for line in split_front(lines, has_llm=True)[1]}
+    is_listed = min(starts) and section_title(lines[min(starts) - 1])
+    if is_listed and story and min(story) > lines[max(starts)].number:
+        return True  # a numbered cast
+    runs, framed = [0], 0  # the plain text above the first number, and below each
+    for at, line in enumerate(lines):
+        found = labelled(line.text)
+        if at in starts or (len(runs) > 1 and found and found.kind):
+            runs, framed = runs + [0] * (at in starts), framed + len(line.text)
+        elif line.number in story and not is_chatter(line):
+            runs[-1] += len(line.text)
+    if len(starts) == 1 and runs[0] and starts[min(starts)].word:
+        return True
+    is_inset = (runs[0] or len(starts) == 1) and runs[0] + runs[-1] > framed + sum(runs[1:-1])
+    return bool(is_inset) or max(runs) > max(_PAGE, framed)
+
+
+def _is_weak(text: str, heading: Heading) -> bool:
+    """A bare number, or one in a sentence: "Page 3 was missing"."""
+    return not heading.word or bool(re.match(rf"{re.escape(heading.label)},? [a-z]", text))

@@ -1,0 +1,171 @@
+"""With an LLM, prose is told from a script, a list or a table, and parted from its settings."""
+
+import pytest
+
+from storybooth.planner.plan import plan_story
+from storybooth.tests.planner.reading import told
+from storybooth.tests.planner.scripted import Scripted, pages_at
+from storybooth.tests.planner.test_prose import STORY, captions, planned
+
+CAST = "Cast\nPip: a hedgehog\nMabel: a duck\n\n"
+
+
+@pytest.mark.parametrize(
+    "story",
+    [
+        "Pip had a boat.\n\n1. It leaked.\n2. It was small.\n\nStill, he loved it.",
+        "Pip had a boat.\n\nScene 2 was worse. Mabel laughed.",
+        "[Illustration] Pip had a boat.\n\n[Illustration: a duck] Mabel laughed.",
+        "Once upon a time\n\nthere was a boat. It leaked.",
+        "Pip sat down under the old willow and soon he heard a\nsplash: it was a duck. A splash!",
+        "One rule: never rock the boat.\n\nPip forgot it. Mabel did not.",
+        "Monday: rain again.\n\nTuesday: Pip lost his hat.\n\nWednesday: Mabel found it. Tea!",
+        "Warning: this story has a duck in it.\nPip read on. So did Mabel.",
+        "Once upon a time\n\nPip had a boat. It leaked.",
+        "Knock knock\n\nPip opened the door. It was Mabel.",
+        "Pip thought hard. So did Mabel.\n\nIdea: they would build a boat!",
+        "Monday: a rainy day.\nTuesday: a lost hat.\n\nPip sighed. Mabel did not.",
+        "Is it under the mat?\nNo, no.\nIn the box, oh yes.\nPip can see it.",
+        "Lights, camera, action!\nPip jumped, and fell, and wept.\nMabel came, saw, and clapped.",
+        '"No, no," said Pip; "it is a long way to the\nwater, and I am slow." He sat down.',
+        "Pip lost all track of\ntime, place, and\nweather. He slept, at last.\nMabel did not.",
+        "Pip told her his\nstory: how the wind\nhad blown. She liked his\nstyle: it was\nbrisk.",
+        "Pip wrote a book.\n\nTitle: My Boat\nAuthor: Pip\n\nMabel read it twice.",
+        "Pip asked the robot.\n\nNegative: there is no boat.\n\nHe went home.",
+        "Pip rowed home. Mabel waved.\n\nMoral: look before you row.",
+        "(17) From the Polish.\n\nPip had a boat. It leaked all day long, and all night too.",
+        "Pip had a boat.(1) It leaked all day, and all night.\n\n(1) A punt.\n\n(2) Badly.",
+        "Pip had a boat, and it leaked all day. Mabel mended it.\n\n1. Who had a boat?\n2. Why?",
+        "The duck replied: 'I have no boat for you.'\n\nPip wept.",
+        "Look: a duck!\n\nPip looked. So did Mabel.",
+        "Pip was a hedgehog.\nMabel was a duck.\n\nThey met.",
+        "Here is what Pip saw:\n\nA boat. It leaked.",
+        "Pip looked round.\n\n[make it rain] Mabel was gone.\n\nHe wept.\n\nHe slept.",
+    ],
+)
+@pytest.mark.parametrize("above", ["", CAST])
+def test_prose_that_looks_like_another_shape_stays_whole(story, above):
+    reading = planned(above + story, 2, Scripted())
+    assert " ".join(captions(reading)) == " ".join(story.split())
+    assert [member.name for member in reading.plan.cast] == ["Pip", "Mabel"]
+    assert not (reading.plan.title or reading.plan.negative or reading.plan.style)
+
+
+@pytest.mark.parametrize("line", ["CRASH!", '"Get out of my pond!"', "And then it sank"])
+def test_a_line_in_bold_is_part_of_the_story(line):
+    reading = planned(f"Pip rowed. He sang.\n\n**{line}**\n\nMabel swam.", 2, Scripted())
+    assert " ".join(captions(reading)) == f"Pip rowed. He sang. {line} Mabel swam."
+
+
+@pytest.mark.parametrize("above", ["", CAST])
+@pytest.mark.parametrize("count", [0, 5])
+def test_numbered_chapters_are_no_frames(above, count):
+    story = "".join(f"{n}. The Pond\n\n" + f"{STORY}\n\n" * 40 for n in (1, 2))
+    reading = planned(above + story, count, Scripted())
+    assert len(reading.plan.frames) == (count or 24)
+    assert " ".join(captions(reading)) == " ".join(story.split())
+    assert 'To make it a frame, start it as in "Frame 1:"' in told(reading)
+
+
+@pytest.mark.parametrize(
+    "frames",
+    [
+        "1. Pip digs",
+        "Here you are.\n\n1. Pip digs in the garden\n2. Mabel rows\n\nLet me know if it suits.",
+        "I wrote this for my niece, who is fond of hedgehogs and of ducks.\n\n1. Pip (left): digs",
+        "I wrote this for my niece, who is fond of hedgehogs and of ducks.\n\nFrame 1: Pip digs",
+        "Frame 1 a pond\nPip: waving\nFrame 2 a hill\nMabel: rowing",
+        "[Pip] digs a hole\nthe empty jetty\nthe moon",
+        "Shot, description, dialogue\n1, Pip digs, Hello",
+        "Setting, action\na pond, Pip digs\na hill, Mabel rows",
+    ],
+)
+def test_a_script_with_its_cast_needs_no_llm_even_if_one_is_there(frames):
+    model = Scripted()
+    assert plan_story(CAST + frames, llm=model).plan == plan_story(CAST + frames).plan
+    assert not model.questions
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "Pip: small hedgehog.",
+        "Pip: a chrome android",
+        "Cast\nPip: Tall and stern.",
+        "Cast\n\nPip: a hedgehog\n\nOtto: a badger\n\nMabel: Grumpy and slow.",
+        "Cast\nPip: a hedgehog\n\nThe little red one: a hen",
+        "Cast\nPip: a hedgehog\nThe one next door: tall, with red hair and a green coat.",
+    ],
+)
+def test_a_cast_whom_the_story_never_names_is_kept(listed):
+    story = "Someone woke. It was late."
+    reading = planned(f"{listed}\n\n{story}", 2, Scripted())
+    typed = [line for line in listed.splitlines() if ":" in line]
+    assert [f"{member.name}: {member.description}" for member in reading.plan.cast] == typed
+    assert " ".join(captions(reading)) == story
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "| Character | Description |\n|---|---|\n| Pip | a hedgehog |\n| Mabel | a duck |",
+        "## Cast\n|Name|Appearance|Role|\n|-|-|-|\n|Pip|a hedgehog|hero|\n|Mabel|a duck|friend|",
+        "## Characters\n\n### Pip\na hedgehog\n\n### Mabel\n\na duck\n\n## Story",
+        "Cast:\n1. **Pip**\n  - Look: a hedgehog\n  - Personality: shy\n2. Mabel\n  - Look: a duck",
+        "**Cast**\n\n**Pip**\n- Appearance: a hedgehog\n\n**Mabel**\n- Appearance: a duck",
+        "Cast\n**Pip: a hedgehog**\n**Mabel: a duck**",
+        "Cast\nName: Pip\nLook: a hedgehog\n\nName: Mabel\nLook: a duck",
+        "Cast\nPip, a hedgehog\nMabel is a duck",
+        "Characters: Pip (a hedgehog), Mabel (a duck)",
+        "## Cast\n- Pip: a hedgehog\n- Mabel: a duck\n\n### By the Pond",
+    ],
+)
+def test_a_cast_of_any_shape_is_kept_and_not_printed(listed):
+    reading = planned(f"{listed}\n\n{STORY}\n\nBye.", 2, Scripted())
+    looks = [(member.name, member.description) for member in reading.plan.subjects]
+    assert looks == [("Pip", "a hedgehog"), ("Mabel", "a duck")]
+    assert " ".join(captions(reading)) == f"{STORY} Bye."
+
+
+def test_a_cast_table_serves_a_list_of_shots_with_no_llm():
+    cast = "| Character | Description |\n|---|---|\n| Pip | a hedgehog |\n| Mabel | a duck |\n\n"
+    shots = "Pip digs in the garden\nMabel rows on the pond"
+    assert plan_story(cast + shots).plan == plan_story(CAST + shots).plan
+
+
+def test_names_alone_get_looks_and_a_wrapped_look_stays_one():
+    look = "a small hedgehog with a red scarf and a blue hat,\nand long spines"
+    plan = planned(f"Cast\nPip: {look}\nMabel\n\n{STORY}", 3, Scripted()).plan
+    assert [c.description for c in plan.cast] == [" ".join(look.split()), "a tall character"]
+
+
+@pytest.mark.parametrize("title", ["# Pip as a sailor", "**Pip as a Sailor**", "Pip as a Sailor"])
+@pytest.mark.parametrize("above", ["", CAST])
+def test_a_title_may_stand_below_the_cast(title, above):
+    reading = planned(f"{above}{title}\n\n{STORY}\n\n## Mabel: a hero\n\nBye.", 2, Scripted())
+    assert reading.plan.title == title.strip("#* ") and len(reading.plan.subjects) == 2
+    assert " ".join(captions(reading)) == f"{STORY} Bye."
+
+
+def test_a_title_within_the_text_is_the_books_if_the_model_says_that_it_is_no_story():
+    text = f"I wrote one for you.\n\nTitle: The Pond\nNegative: photo\n\n{STORY}"
+    reading = planned(text, 2, Scripted(pages=[pages_at(1, 5, asides=[1, 2, 3])]))
+    assert (reading.plan.title, reading.plan.negative) == ("The Pond", "photo")
+    assert " ".join(captions(reading)) == STORY
+    assert '"Title: The Pond" is used for the whole story' in told(reading)
+
+
+@pytest.mark.parametrize("story", [STORY, "a duck finds a hat and a hedgehog wants it very much"])
+def test_settings_below_a_story_are_used_and_said(story):
+    reading = planned(f"{story}\nstyle: ink\nnegative: photo", 3, Scripted())
+    assert (reading.plan.style, reading.plan.negative) == ("ink", "photo")
+    assert "ink" not in " ".join(captions(reading))
+    assert "Read as a setting for the whole story" in told(reading)
+
+
+def test_a_table_in_prose_is_printed_and_a_table_of_the_cast_is_not():
+    cast = "| Name | Look |\n|---|---|\n| Pip | a hedgehog |\n\n"
+    story = "Pip kept a log.\n\n| Date | Notes |\n|---|---|\n| May | wet |\n\nHe slept."
+    reading = planned(cast + story, 2, Scripted())
+    assert [member.description for member in reading.plan.cast] == ["a hedgehog"]
+    assert " ".join(captions(reading)) == " ".join(story.replace("|---|---|", "").split())
