@@ -10,7 +10,7 @@ from ...story.names import Names
 from ...story.plan import MAX_PER_FRAME, Plan
 from ..camera import shot_size
 from ..llm.chat import choice, listing, number, record, words
-from ..script.frames import staged
+from ..script.frames import staged, touching
 from ..staging import honours, in_columns
 from ..wishes import Wish, read_wish
 from .asking import Answer, Asker, BadReplyError, Fault
@@ -71,13 +71,10 @@ def _read(plan: Plan, wearing: dict[str, str], mend: Fault, answer: Answer, faul
 
 def _is_crowded(frame: Frame, names: Names) -> bool:
     """Whether a character stands mostly inside the box of another, whom they do not touch."""
-    touching = [{mention.name for mention in names.find(text)} for text in frame.together]
-    return any(
-        2 * one.box.in_common(other.box) > min(one.box.area, other.box.area)
-        for one, other in combinations(frame.appearances, 2)
-        if not any({one.name, other.name} <= group for group in touching)
-        if names.things.keys().isdisjoint((one.name, other.name))
-    )
+    boxes = {at: w.box for at, w in enumerate(frame.appearances) if w.name not in names.things}
+    close = {pair for group in touching(frame, names) for pair in combinations(group, 2)}
+    pairs = ((boxes[a], boxes[b]) for a, b in combinations(boxes, 2) if (a, b) not in close)
+    return any(2 * one.in_common(other) > min(one.area, other.area) for one, other in pairs)
 
 
 def _wish(figure: Answer, mend: Fault) -> Wish:

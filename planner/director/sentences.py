@@ -40,15 +40,15 @@ def sentences_of(lines: Sequence[TypedLine], story: str) -> list[Sentence]:
         for a, b in pairs
     ]
     is_wrapped = any(broken)
+    is_narrow = sum(broken) > 2 and all(len(line.text) < WRAPPED for line in lines)
     for (before, line), goes_on in zip(pairs, broken, strict=True):
         text, is_set_off = unshield(line.text), line.number in marked and not goes_on
+        is_full = len(before.text) >= WRAPPED or (is_narrow and before.text[-1].islower())
         if not runs or line.after_gap or line.after_rule or is_slug(text):
             runs.append(Sentence(text, "\n\n", is_set_off=is_set_off))
         elif is_set_off != runs[-1].is_set_off:
             runs.append(Sentence(text, is_set_off=is_set_off))
-        elif (
-            goes_on or _closes(runs[-1].text, text) or (is_wrapped and len(before.text) >= WRAPPED)
-        ):
+        elif goes_on or _closes(runs[-1].text, text) or (is_wrapped and is_full):
             runs[-1] = replace(runs[-1], text=f"{runs[-1].text} {text}")
         else:
             runs.append(Sentence(text, is_set_off=is_set_off))

@@ -162,7 +162,8 @@ class _Front:
         strict = None if line.level else read_front_line(line.text, self.section)
         bare = is_name(line.text) and (line.level or name_key(line.text) in fold(self.story))
         if found and _names_one(found):
-            self._add(replace(line, level=0), *read_entry(f"{found.value}:", True), opens=True)
+            named = read_entry(f"{found.value}:", True) or [skipped(line, _NO_ENTRY)]
+            self._add(replace(line, level=0), *named, opens=True)
         elif found and found.kind in ("picture", "field") and re.match(_ABOUT_PICTURE, found.label):
             self._add(line, Statement("field", found.whole, found.label, guess=_NOTED))
         elif strict:

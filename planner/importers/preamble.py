@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from ..script.grammar import ABOUT_STORY, Statement
 from ..script.labels import label_kind
 from ..script.typed import WRAPPED, TypedLine
 from .front import read_front
 from .imported import TITLE, is_remark, is_text, skipped
-from .lists import adds_to_list, ends_list, entry_in, is_evident, is_new, opens_story
+from .lists import adds_to_list, ends_list, entry_in, is_evident, is_new, name_in, opens_story
 from .titles import section_title
 from .vocabulary import labelled
 
@@ -23,15 +24,12 @@ def split_front(
     parts = _Parts(lines, has_llm)
     for index in range(len(lines)):
         parts.sort(index)
-    first = parts.entries[0].line if parts.entries else 0
-    prefaces = [line for line in parts.story if line.number < first and _is_preface(line)]
-    prefaces = prefaces if len(prefaces) < len(parts.story) else []
     within = {line for line in parts.doubtful if line.number < parts.story[-1].number}
-    story = sorted({*parts.story, *within} - {*prefaces}, key=lambda line: line.number)
+    story = sorted([*parts.story, *within], key=lambda line: line.number)
     outside = [line for line in parts.outside if line not in within]
-    front = read_front(outside, "\n".join(line.text for line in story))
+    front = read_front(outside, "\n".join([*parts.names, *(line.text for line in story)]))
     front = [_with_doubt(said, story) for said in front] if has_llm else front
-    return [*front, *_titled(parts.headings, front), *map(skipped, prefaces)], story
+    return [*front, *_titled(parts.headings, front)], story
 
 
 @dataclass
@@ -42,26 +40,26 @@ class _Parts:
     outside: list[TypedLine] = field(default_factory=list)
     headings: list[TypedLine] = field(default_factory=list)
     doubtful: list[TypedLine] = field(default_factory=list)  # story, if it goes on below them
-    entries: list[Statement] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
     listed: list[TypedLine] = field(default_factory=list)  # the open list, from its title on
     is_titled: bool = False  # a line has said that a list follows
 
     @property
     def has_begun(self) -> bool:
-        return len(self.story) > 5 or not all(map(_is_preface, self.story))
+        return len(self.story) > 5 or not all(map(is_preface, self.story))
 
     @property
     def is_opening(self) -> bool:
-        return not (self.entries or self.is_titled or self.has_begun) and len(self.lines) > 1
+        return not (self.names or self.is_titled or self.has_begun) and len(self.lines) > 1
 
     def sort(self, at: int) -> None:
         line, found = self.lines[at], labelled(self.lines[at].text)
         is_label = found and (len(self.lines) > 1 or found.kind == "style")
         kind = label_kind(found.label) if found and is_label else ""
         follows = self.story[-1:] == [*self.lines[at - 1 : at]] and at > 0
-        if follows and _is_mid_sentence(self.lines[at - 1 : at + 2]) and self.has_llm:
+        if follows and _is_mid_sentence(self.lines[at - 1 : at + 12]) and self.has_llm:
             self.story.append(line)
-        elif section_title(line) or (kind == "character" and not self.story):
+        elif self._starts_list(at) or (kind == "character" and not self.story):
             self.listed, self.is_titled = [], True
             self._list(line)
         elif line.is_cell:
@@ -74,20 +72,26 @@ class _Parts:
             self.story += [line if is_told else line.with_text(found.value)] * bool(found.value)
             self.outside += [line] * (not found.value)
             self.listed = []
-        elif self.is_titled and self.listed and adds_to_list(self.listed, self.lines[at:]):
-            self._list(line)
-        elif entry := self._entry_at(at):
+        elif self._is_entry(at):
             if not self.listed:
                 self.outside, self.story = [*self.outside, *self.story], []
             self._list(line, needs_title=True)
-            self.entries.append(entry)
+        elif self.is_titled and self.listed and adds_to_list(self.listed, self.lines[at:]):
+            self._list(line)
         elif self._is_heading(line):
             self._head(line)
         else:
             self.story.append(line)
             self.listed = []
 
+    def _starts_list(self, at: int) -> bool:
+        """Within a story, "What a character" in bold is no title unless a new name follows."""
+        if not (section_title(self.lines[at]) and self.has_llm and self.has_begun):
+            return bool(section_title(self.lines[at]))
+        return any(name_in(line) not in {"", *self.names} for line in self.lines[at + 1 : at + 2])
+
     def _list(self, line: TypedLine, needs_title: bool = False) -> None:
+        self.names |= {name_in(line)} - {""} if self.listed or needs_title else set()
         added = [*[TypedLine(line.number, "Cast")] * (needs_title and not self.listed), line]
         self.listed += added
         self.outside += added
@@ -97,6 +101,7 @@ class _Parts:
         is_style = above.lower().rstrip(":") == "style" and not entry_in(line)
         is_count = found and kind == "story" and found.value.isdigit()  # "Pages: 32"
         is_noted = _is_noted(line) and self.is_opening and not self._runs_on(line)
+        is_noted = is_noted and not (self.has_llm and line.text[0] == "[")  # the model draws it
         return bool(kind in (*ABOUT_STORY, "field") or is_style or is_count or is_noted)
 
     def _set_aside(self, line: TypedLine, kind: str) -> None:
@@ -105,20 +110,18 @@ class _Parts:
             self.story.append(line)  # "Moral: look first."
         else:
             self.outside.append(line)
-            is_named = kind in ABOUT_STORY and kind != "style"
-            self.doubtful += [line] * (is_within and is_named and self.has_begun)
+            self.doubtful += [line] * (is_within and self.has_begun and kind not in ("", "style"))
 
-    def _entry_at(self, at: int) -> Statement | None:
-        line, rest = self.lines[at], self.lines[at:]
-        if not (self.listed or (self.is_opening and not self._runs_on(line))):
-            return None
-        entry = next(iter(entry_in(line)), None)
-        if not entry or not is_new(entry, self.lines, at, self.entries):
-            return None
-        if not self.is_titled and (_is_noted(line) or not is_evident(entry, line, rest[1:])):
-            return None
-        is_story = ends_list(self.listed, rest) if self.listed else opens_story(rest)
-        return None if self.has_llm and is_story else entry
+    def _is_entry(self, at: int) -> bool:
+        line, entry = self.lines[at], entry_in(self.lines[at])
+        if not (entry and (self.listed or (self.is_opening and not self._runs_on(line)))):
+            return False
+        rest = self.lines[at:]
+        if not self.is_titled and (_is_noted(line) or not is_evident(entry[0], line, rest[1:])):
+            return False
+        if self.has_llm and (ends_list(self.listed, rest) if self.listed else opens_story(rest)):
+            return False
+        return is_new(entry[0], self.lines, at, self.names)
 
     def _runs_on(self, line: TypedLine) -> bool:
         """In wrapped prose, any line may have a colon near its start."""
@@ -127,8 +130,9 @@ class _Parts:
         return bool(is_open) and not line.after_gap and line.text[0].islower()
 
     def _is_heading(self, line: TypedLine) -> bool:
-        """To a model, a line in bold may be a shout."""
-        is_shout = self.has_llm and line.level == 7
+        """To a model, a line in bold may be a shout, unless it is a label above the story."""
+        is_label = line.text.endswith(":") and not self.has_begun
+        is_shout = self.has_llm and line.level == 7 and not is_label
         return bool(line.level) and line.text[0] != "[" and len(self.lines) > 1 and not is_shout
 
     def _head(self, line: TypedLine) -> None:
@@ -157,7 +161,7 @@ def _with_doubt(said: Statement, story: Sequence[TypedLine]) -> Statement:
     return replace(said, guess=said.guess or _BELOW) if is_below else said
 
 
-def _is_preface(line: TypedLine) -> bool:
+def is_preface(line: TypedLine) -> bool:
     """A title, or an assistant's hello."""
     ends_sentence = re.search(r"(?:[.。]|[.!?][\"”'’])$", line.text)
     return len(line.text.split()) <= 16 and not ends_sentence and line.text[0] != "["
@@ -168,5 +172,6 @@ def _is_mid_sentence(lines: Sequence[TypedLine]) -> bool:
     above, line, *below = lines
     if line.after_gap or not line.text[0].islower() or is_text(above.text):
         return False
-    goes_on = any(not (x.after_gap or labelled(x.text)) and x.text[0].islower() for x in below)
-    return goes_on or (len(above.text) >= WRAPPED and bool(re.search(r"[.!?] ", line.text)))
+    wrapped = [x.text for x in takewhile(lambda x: not (x.after_gap or labelled(x.text)), below)]
+    goes_on = wrapped and wrapped[0][0].islower() and re.search("[.!?]", " ".join(wrapped))
+    return bool(goes_on or (len(above.text) >= WRAPPED and re.search(r"[.!?] ", line.text)))

@@ -1,23 +1,25 @@
 """Tells running prose from a numbered list of frames, and gives it whole."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
 from ...story.errors import Note
+from ...story.names import Names
 from ...story.text import excerpt
-from ..script.grammar import ABOUT_STORY, Statement, read_front_line
+from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, read_front_line
 from ..script.headings import Heading
 from ..script.reader import Reading
 from ..script.typed import TypedLine
 from .foreign import is_placed
 from .imported import TITLE, Imported, is_chatter, is_remark, skipped
-from .preamble import split_front
+from .preamble import is_preface, split_front
 from .titles import section_title
 from .vocabulary import labelled
 
 _PAGE = 2000  # characters, which is more than a page with a picture holds
+_REMARK = 400  # characters, which is more than a greeting and a few words of advice
 
 
 def as_prose(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
@@ -31,6 +33,10 @@ def as_prose(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
         elif has_none and not re.search(" [a-z]{4}", rest[0].text):
             first = rest.pop(0)
             front.append(Statement("title", first.text, line=first.number, guess=TITLE))
+    top = min((said.line for said in front if said.kind in SUBJECTS), default=0)
+    hello = [line for line in rest if line.number < top]
+    if len(hello) < len(rest) and all(map(is_preface, hello)):
+        front, rest = [*front, *map(skipped, hello)], rest[len(hello) :]
     return Imported(tuple(front), "prose", tuple(rest))
 
 
@@ -50,21 +56,34 @@ def is_running(lines: Sequence[TypedLine], starts: Mapping[int, Heading]) -> boo
     """Whether what looks like frames is a list, footnotes or chapter numbers in a story."""
     if is_placed(lines) or not all(_is_weak(lines[at].text, h) for at, h in starts.items()):
         return False
-    story = {line.number for line in split_front(lines, has_llm=True)[1]}
+    front, rest = split_front(lines, has_llm=True)
     is_listed = min(starts) and section_title(lines[min(starts) - 1])
-    if is_listed and story and min(story) > lines[max(starts)].number:
+    if is_listed and rest and rest[0].number > lines[max(starts)].number:
         return True  # a numbered cast
-    runs, framed = [0], 0  # the plain text above the first number, and below each
+    runs, framed = _measured(lines, starts, {line.number for line in rest})
+    cast = Names(said.name for said in front if said.kind == "character")
+    texts = {*framed, *(line.text for line in lines[min(starts) : max(starts) + 1])}
+    first, size, around = starts[min(starts)], sum(map(len, framed)), runs[0] + runs[-1]
+    if len(framed) == 1 and runs[0] and first.word:
+        return True
+    is_likely = any(map(cast.find, texts)) or (first.number == 1 and not runs[0])
+    is_inset = around > max(size + sum(runs[1:-1]), _REMARK * is_likely)
+    return (is_inset and (runs[0] > 0 or len(starts) == 1)) or max(runs) > max(_PAGE, size)
+
+
+def _measured(
+    lines: Sequence[TypedLine], starts: Mapping[int, Heading], story: Set[int]
+) -> tuple[list[int], list[str]]:
+    """The length of the plain text above the first number and below each; and the frames' lines."""
+    runs, framed = [0], list[str]()
     for at, line in enumerate(lines):
         found = labelled(line.text)
-        if at in starts or (len(runs) > 1 and found and found.kind):
-            runs, framed = runs + [0] * (at in starts), framed + len(line.text)
+        if at in starts or (framed and found and (found.kind or found.label.istitle())):
+            runs += [0] * (at in starts)
+            framed.append(line.text)
         elif line.number in story and not is_chatter(line):
             runs[-1] += len(line.text)
-    if len(starts) == 1 and runs[0] and starts[min(starts)].word:
-        return True
-    is_inset = (runs[0] or len(starts) == 1) and runs[0] + runs[-1] > framed + sum(runs[1:-1])
-    return bool(is_inset) or max(runs) > max(_PAGE, framed)
+    return runs, framed
 
 
 def _is_weak(text: str, heading: Heading) -> bool:

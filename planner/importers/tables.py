@@ -87,24 +87,23 @@ def _table_at(raw: Sequence[str], number: int, delimiters: str) -> list[_Row]:
         if head and short and known >= 2 and (delimiter in "|\t" or plain):
             rows = _rows(chain([header], islice(raw, number, None)), number, delimiter)
             is_worded = delimiter in ";," and re.search(r"[,;][\"”'’]? [a-z]", header)
-            if is_worded and not _heads_rows(header, raw[number : number + 3], delimiter):
+            if is_worded and _is_sentence(raw, number, known == len(named)):
                 continue
             if len(table := list(rows)) > 1:
                 return table
     return []
 
 
-def _heads_rows(header: str, below: Sequence[str], delimiter: str) -> bool:
-    """ "Lights, camera, action" is a header only above rows that are numbered or fit it."""
-    head, *rows = (
-        [fold(cell.strip()) for cell in re.sub('"[^"]*"', "", line).split(delimiter)]
-        for line in (header, *below)
-        if line.strip()
-    )
-    is_sentence = re.search(r"[.!?…][\"”'’]?$|[,;][\"”'’] ", header.strip())
-    fits = len(rows) > 1 and all(len(row) == len(head) for row in rows) and not is_sentence
-    is_numbered = rows and (re.fullmatch(_ID, rows[0][0]) or read_heading(rows[0][0]))
-    return bool(fits or is_numbered) and len({*head}) > len(head) / 2
+def _is_sentence(raw: Sequence[str], number: int, is_known: bool) -> bool:
+    """ "No, no" and "Lights, camera, action!" are no header, and nor is a line of wrapped prose."""
+    header, below = raw[number - 1].strip(), "".join(raw[number : number + 2])
+    cells = re.findall(r"\w[\w ]*", fold(header))
+    if len({*cells}) <= len(cells) / 2:
+        return True
+    is_plain = is_known and not re.search(r"[,;] \S+(?: [^\s,;]+){3}", header)
+    runs_on = number > 1 and raw[number - 2].strip() and header[0].islower() and not is_plain
+    is_closed = re.search(r"(?<!\b[Nn]o)[.!?…][\"”'’]?$|[,;][\"”'’] ", header)
+    return bool(runs_on or is_closed) and not re.match(rf"(?:{_ID}) ?[,;]", below)
 
 
 def _rows(raw: Iterator[str], number: int, delimiter: str) -> Iterator[_Row]:

@@ -20,7 +20,7 @@ _TRIGGER = '"img" is left out. The Character Reference node gives a character a 
 
 def read_unheaded(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
     """A frame to a line, if the lines tag their characters or are one short sentence each."""
-    front, rest = split_front([_plainly_tagged(line) for line in lines], has_llm)
+    front, rest = split_front([_plainly_tagged(line) for line in lines])
     names = Names.of(subjects_of(front))
     bracketed = _is_bracketed(rest, names, has_llm)
     if not bracketed and (has_llm or not _is_shot_list(rest, names)):
@@ -39,12 +39,14 @@ def read_unheaded(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
 
 
 def _is_bracketed(lines: Sequence[TypedLine], names: Names, has_llm: bool) -> bool:
-    """A tag that names nobody is a slip in a name, but to a model it may be a note in prose."""
+    """A tag that is like no name is a slip, but to a model it may be a note in prose."""
     texts = [plain_marks(line.text) for line in lines]
-    is_marked = any(re.search(r"^\[[^\]:]+\].|(?<!\w)@\w", text) for text in texts)
-    is_usual = 2 * sum(text[0] == "[" for text in texts) > len(texts)
+    tags = [m[1] or m[2] for x in texts if (m := re.search(r"^\[([^\]:]+)\].|(?<!\w)@(\w+)", x))]
+    if has_llm:
+        tags = [tag for tag in tags if tag == "NC" or names.closest(tag, 0.75, whole=True)]
+    is_usual = 2 * sum(line.text[0] == "[" for line in lines) > len(texts)
     is_tagged = any(found.tagged for line in lines for found in names.find(line.text))
-    return is_tagged or (is_marked and not has_llm and (is_usual or any(names)))
+    return is_tagged or (bool(tags) and (is_usual or any(names)))
 
 
 def _belongs_above(line: TypedLine, names: Names) -> bool:

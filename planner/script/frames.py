@@ -117,17 +117,20 @@ def _cue(parts: Iterable[Statement]) -> str:
 
 def staged(frame: Frame, wishes: Sequence[Wish], names: Names, cue: str = "") -> Frame:
     """Captions are no part of the cue: mending a typo in one must not redraw the picture."""
-    present = [who.name for who in frame.appearances]
-    everyone = [index for index, name in enumerate(present) if name not in names.things]
-    named = ({m.name for m in names.find(text)} for text in frame.together)
-    groups = (
-        [i for i, n in enumerate(present) if n in some] if some else everyone for some in named
-    )
     worded = " ".join([frame.scene, *(who.action for who in frame.appearances)])
     shot = shot_size(frame.shot) or shot_size(worded)
-    boxes = stage(wishes, cue, shot, [group for group in groups if len(group) > 1])
+    boxes = stage(wishes, cue, shot, touching(frame, names))
     placed = (replace(who, box=box) for who, box in zip(frame.appearances, boxes, strict=True))
     return replace(frame, appearances=tuple(placed))
+
+
+def touching(frame: Frame, names: Names) -> list[list[int]]:
+    """The groups of those who do something together. A line that names nobody means everyone."""
+    present = [who.name for who in frame.appearances]
+    everyone = set(present) - names.things.keys()
+    named = ({m.name for m in names.find(text)} or everyone for text in frame.together)
+    groups = ([at for at, name in enumerate(present) if name in some] for some in named)
+    return [group for group in groups if len(group) > 1]
 
 
 def _people(said: Sequence[Statement], names: Names) -> list[Statement]:

@@ -424,6 +424,13 @@ def test_a_column_named_for_a_character_stays_a_note():
     assert ("Notes", "Mabel: waves") in reading.plan.frames[0].fields
 
 
+def test_a_name_that_starts_a_line_of_a_narrow_column_starts_no_caption():
+    story = (
+        "The driver was very\ncross, and so he drove\naway and would not\neven give\nPip a coin."
+    )
+    assert planned(story, 1, Scripted()).plan.frames[0].captions == (" ".join(story.split()),)
+
+
 @pytest.mark.parametrize("middle", ["*the big blue boat*", "THE BOAT"])
 def test_a_wrapped_sentence_stays_whole_whatever_is_in_its_middle_line(middle):
     story = f"Pip sat by the pond for a long while and thought about\n{middle}\nthat Mabel had. Oh."

@@ -3,6 +3,7 @@
 import pytest
 
 from storybooth.planner.plan import plan_story
+from storybooth.story.errors import StoryError
 from storybooth.tests.planner.reading import told
 from storybooth.tests.planner.scripted import Scripted, pages_at
 from storybooth.tests.planner.test_prose import STORY, captions, planned
@@ -77,6 +78,14 @@ def test_numbered_chapters_are_no_frames(above, count):
         "Frame 1 a pond\nPip: waving\nFrame 2 a hill\nMabel: rowing",
         "[Pip] digs a hole\nthe empty jetty\nthe moon",
         "Shot, description, dialogue\n1, Pip digs, Hello",
+        "[Pip] digs a hole\n[Mabel] rows",
+        "@Pip digs a hole\n@Mabel rows",
+        "**Morning**\n[Pip] digs a hole\n**Evening**\n[Mabel] rows",
+        "[NC] a pond at dawn\n[NC] a hill\nPip digs",
+        "A book for my niece.\n\n1. The pond\nPip: waving\n\n2. The hill\nPip: running with a kite",
+        "1. A pond at dawn\nPip: waving at the boat\nMabel: rowing away",
+        "Synopsis: two friends spend a long day by the water.\n\n1. Pip digs\n2. Mabel rows",
+        "Setting, action, caption\na pond, Pip digs\n\na hill, Mabel rows, Bye",
         "Setting, action\na pond, Pip digs\na hill, Mabel rows",
     ],
 )
@@ -84,6 +93,11 @@ def test_a_script_with_its_cast_needs_no_llm_even_if_one_is_there(frames):
     model = Scripted()
     assert plan_story(CAST + frames, llm=model).plan == plan_story(CAST + frames).plan
     assert not model.questions
+
+
+def test_a_misspelt_tag_is_an_error_even_with_an_llm():
+    with pytest.raises(StoryError, match="Did you mean Pip"):
+        plan_story(CAST + "[Pipp] digs a hole\n[Mable] rows a boat", llm=Scripted())
 
 
 @pytest.mark.parametrize(
@@ -95,6 +109,10 @@ def test_a_script_with_its_cast_needs_no_llm_even_if_one_is_there(frames):
         "Cast\n\nPip: a hedgehog\n\nOtto: a badger\n\nMabel: Grumpy and slow.",
         "Cast\nPip: a hedgehog\n\nThe little red one: a hen",
         "Cast\nPip: a hedgehog\nThe one next door: tall, with red hair and a green coat.",
+        "Cast\nPip: a hedgehog\nPip's big sister: Tall and bossy.\nMabel: a duck",
+        "Cast\n\nPip: A curious hedgehog.\n\nMabel: Pip's best friend.",
+        "Cast\nPip: a hedgehog\n\nMum: Tall and kind.\nDad: Short and round.",
+        "Cast\n\nPip: a hedgehog\n\nMabel: a duck who loves to shout!\n\nOtto: a badger",
     ],
 )
 def test_a_cast_whom_the_story_never_names_is_kept(listed):
@@ -118,6 +136,9 @@ def test_a_cast_whom_the_story_never_names_is_kept(listed):
         "Cast\nPip, a hedgehog\nMabel is a duck",
         "Characters: Pip (a hedgehog), Mabel (a duck)",
         "## Cast\n- Pip: a hedgehog\n- Mabel: a duck\n\n### By the Pond",
+        "## Characters\n\n### Pip\na hedgehog\n\n### Mabel\na duck\n\n### The Big Day",
+        "**Cast**\n\n**Pip**\na hedgehog\n\n**Mabel**\na duck\n\n**The Beginning:**",
+        "Here is my story\n\nCast\n- Pip, a hedgehog\n- Mabel, a duck",
     ],
 )
 def test_a_cast_of_any_shape_is_kept_and_not_printed(listed):
@@ -131,6 +152,23 @@ def test_a_cast_table_serves_a_list_of_shots_with_no_llm():
     cast = "| Character | Description |\n|---|---|\n| Pip | a hedgehog |\n| Mabel | a duck |\n\n"
     shots = "Pip digs in the garden\nMabel rows on the pond"
     assert plan_story(cast + shots).plan == plan_story(CAST + shots).plan
+
+
+def test_a_name_as_a_heading_has_all_its_bullets_and_paragraphs_but_not_the_story():
+    pip = "### Pip\n- a hedgehog\n- wears a red scarf\n\nhas long spines"
+    reading = planned(f"## Cast\n\n{pip}\n\n### Mabel\n\n{STORY}\n\nBye.", 2, Scripted())
+    assert reading.plan.cast[0].description == "a hedgehog, wears a red scarf, has long spines"
+    assert " ".join(captions(reading)) == f"{STORY} Bye."
+
+
+def test_a_list_of_names_has_also_those_whom_the_story_does_not_name():
+    plan = planned(f"Cast\nPip\nMabel\nOtto\n\n{STORY}", 3, Scripted()).plan
+    assert [member.name for member in plan.cast] == ["Pip", "Mabel", "Otto"] and not plan.title
+
+
+def test_a_name_that_is_a_sentence_is_left_out_and_said():
+    reading = plan_story("Cast\nName: the one who came in from the rain\n\nFrame 1: a pond")
+    assert not reading.plan.cast and "Line 2: Left out" in told(reading)
 
 
 def test_names_alone_get_looks_and_a_wrapped_look_stays_one():
