@@ -45,6 +45,8 @@ def _is_unquoted(entry: Statement) -> bool:
 
 
 def _is_subject(entry: Statement, below: str) -> bool:
+    if entry.text.isdigit():  # a heading, in a language that the importers do not know
+        return False
     if _is_short(entry.name) and not re.search("[.!?]", entry.text):
         return True
     is_being = not BEINGS.isdisjoint([short_noun(entry.text), entry.name.lower().split()[-1]])

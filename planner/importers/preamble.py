@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from ...story.text import plain_marks
 from ..script.grammar import ABOUT_STORY, Statement
 from ..script.labels import label_kind
 from ..script.typed import WRAPPED, TypedLine
+from .entries import is_look
 from .front import read_front
 from .imported import TITLE, is_remark, is_text, skipped
 from .lists import adds_to_list, ends_list, entry_in, is_evident, is_new, name_in, opens_story
@@ -119,6 +121,9 @@ class _Parts:
         rest = self.lines[at:]
         if not self.is_titled and (_is_noted(line) or not is_evident(entry[0], line, rest[1:])):
             return False
+        is_plain = self.is_titled or self.listed or is_look(entry[0].text)
+        if self.has_llm and not is_plain and any(map(_may_be_told, self.story)):
+            return False  # what stands above a cast is left out
         if self.has_llm and (ends_list(self.listed, rest) if self.listed else opens_story(rest)):
             return False
         return is_new(entry[0], self.lines, at, self.names)
@@ -163,8 +168,12 @@ def _with_doubt(said: Statement, story: Sequence[TypedLine]) -> Statement:
 
 def is_preface(line: TypedLine) -> bool:
     """A title, or an assistant's hello."""
-    ends_sentence = re.search(r"(?:[.。]|[.!?][\"”'’])$", line.text)
+    ends_sentence = re.search(r"(?:[.。।۔]|[.!?][\"”'’])$", line.text)
     return len(line.text.split()) <= 16 and not ends_sentence and line.text[0] != "["
+
+
+def _may_be_told(line: TypedLine) -> bool:
+    return len(line.text) >= WRAPPED or '"' in plain_marks(line.text)
 
 
 def _is_mid_sentence(lines: Sequence[TypedLine]) -> bool:

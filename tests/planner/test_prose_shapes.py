@@ -52,6 +52,20 @@ def test_prose_that_looks_like_another_shape_stays_whole(story, above):
     assert not (reading.plan.title or reading.plan.negative or reading.plan.style)
 
 
+@pytest.mark.parametrize(
+    "story",
+    [
+        "पिप सो गया।\nपिप - बहुत छोटा था।\n\nपिप उठा।",
+        'पिप बोला "चलो"\nनानी - अभी नहीं\n\nनानी सो गई। पिप उठा।',
+        "दृश्य - 1\n\nपिप सो गया। पिप उठा।",
+    ],
+)
+def test_a_dash_in_a_language_without_capitals_starts_no_cast(story):
+    plan = planned(story, 2, Scripted()).plan
+    printed = [plan.title, *(text for frame in plan.frames for text in frame.captions)]
+    assert " ".join(printed).split() == story.split()
+
+
 @pytest.mark.parametrize("line", ["CRASH!", '"Get out of my pond!"', "And then it sank"])
 def test_a_line_in_bold_is_part_of_the_story(line):
     reading = planned(f"Pip rowed. He sang.\n\n**{line}**\n\nMabel swam.", 2, Scripted())
