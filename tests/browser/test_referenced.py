@@ -157,6 +157,7 @@ def test_each_frame_gets_what_stock_nodes_give_it_by_hand_alone_or_in_a_list(com
     assert [own.tobytes() for own in server.images(server.run(graph), "shown")] == pictures[1:2]
 
 
+@pytest.mark.long
 def test_48_pages_go_through_the_model_one_at_a_time(comfy, server):
     frames = "".join(f"Frame {n}: hill {n}\nPip (left)\n" for n in range(1, 49))
     graph, _ = with_portraits(comfy, "klein", f"Cast\nPip: a cat\n{frames}", "red")

@@ -78,6 +78,7 @@ def test_scenes_do_not_bleed(mean, where):
     assert mean(where) <= 1.5 * mean(where, ALONE)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("where", ["background", "background_in_boxes"])
 def test_scenes_do_not_bleed_into_loose_boxes(mean, where):
     """16 stories, since a few fall on either side of the limit."""
@@ -105,6 +106,7 @@ def test_a_named_place_keeps_its_tint_and_lends_it_to_no_other(mean):
     aim(same <= 15, f"a place's tint varies by {same:.0f} degrees, not 15")
 
 
+@pytest.mark.long
 def test_a_redone_page_matches_the_approved_ones(demo):
     assert fmean(book.redo(demo, seed)[0] for seed in range(3)) <= 12
     assert book.redo(demo, 0, held=False)[0] > 30
@@ -118,6 +120,7 @@ def test_a_character_follows_the_artists_drawing(demo):
     aim(moved <= 15, f"the other character moves by {moved:.0f} degrees, not 15")
 
 
+@pytest.mark.long
 def test_a_character_follows_drawings_of_every_kind(demo):
     assert fmean(book.follow_drawing(demo, *each)[0] for each in enumerate(KINDS)) <= 15
 

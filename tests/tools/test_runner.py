@@ -95,6 +95,7 @@ def environment(tmp_path):
 def pip_calls(monkeypatch):
     calls = []
     monkeypatch.setattr(Environment, "_pip", lambda _, *arguments: calls.append(arguments))
+    monkeypatch.setattr(Environment, "_compile", lambda _: None)  # this folder has no Python
     return calls
 
 

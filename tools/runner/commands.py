@@ -20,6 +20,7 @@ from .environment import Environment
 from .torch_build import torch_index
 
 _NO_TESTS_COLLECTED = 5
+_NOT_ON_OLDEST = ("--deselect", "tests/host/test_together.py")  # for time, unless with --long
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -74,7 +75,8 @@ def test(environment: Environment, options: Sequence[str]) -> int:
     in_order = [*pytest, "--no-loadscope-reorder"]
     first = _run(environment, host, in_order, environment.checkout, **one_thread)
     print(f"Tests in tests/host on ComfyUI {comfyui.OLDEST.version}", flush=True)
-    second = _run(environment, oldest, [*pytest, "--host-only"], environment.checkout, **one_thread)
+    again = [*pytest, "--host-only", *(() if "--long" in options else _NOT_ON_OLDEST)]
+    second = _run(environment, oldest, again, environment.checkout, **one_thread)
     return first or (0 if second == _NO_TESTS_COLLECTED else second)
 
 

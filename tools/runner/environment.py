@@ -67,10 +67,12 @@ class Environment:
         if installed_index != torch_index:  # pip would take any build as good enough
             self._pip("uninstall", "--yes", *_TORCH)
         if torch_index:
-            self._pip("install", "--index-url", torch_index, *_TORCH)
+            self._pip("install", "--index-url", torch_index, "--no-compile", *_TORCH)
         listing = self.folder / "comfyui-requirements.txt"
         listing.write_text(host_requirements, encoding="utf-8")
-        self._pip("install", "-r", str(listing), "--editable", ".[test]" if for_tests else ".")
+        pack = ".[test]" if for_tests else "."
+        self._pip("install", "--no-compile", "-r", str(listing), "--editable", pack)
+        self._compile()
         self._write(
             {"created": True, "torch_index": torch_index, "digest": digest, "for_tests": for_tests}
         )
@@ -95,6 +97,11 @@ class Environment:
     def _pip(self, *arguments: str) -> None:
         command = [str(self.python), "-I", "-m", "pip", "--disable-pip-version-check", *arguments]
         subprocess.run(command, cwd=self.checkout, check=True)
+
+    def _compile(self) -> None:
+        """On every core, where pip uses one. Some packages hold files for a newer Python."""
+        command = [str(self.python), "-I", "-m", "compileall", "-qq", "-j", "0", str(self.folder)]
+        subprocess.run(command, capture_output=True)
 
     def _read(self) -> dict[str, Any]:
         return dict(json.loads(self._record.read_text() or "{}"))
