@@ -49,9 +49,13 @@ def _is_subject(entry: Statement, below: str) -> bool:
         return False
     if _is_short(entry.name) and not re.search("[.!?]", entry.text):
         return True
-    is_being = not BEINGS.isdisjoint([short_noun(entry.text), entry.name.lower().split()[-1]])
-    is_described = (is_being or has_traits(entry.text)) and not entry.text.endswith(("!", "?"))
-    return is_described or _is_named(entry.name, below)
+    is_described = _opens_as_look(entry.text) or entry.name.lower().split()[-1] in BEINGS
+    return (is_described and not entry.text.endswith(("!", "?"))) or _is_named(entry.name, below)
+
+
+def _opens_as_look(text: str) -> bool:
+    """Stricter than `is_look`, to which "this story has a duck in it" is one."""
+    return short_noun(text) in BEINGS or has_traits(text)
 
 
 def _is_named(name: str, story: str) -> bool:
@@ -123,14 +127,14 @@ def _is_name(lines: Sequence[TypedLine]) -> bool:
     if not (name and below):
         return False
     is_described = _has_details(lines) or below[0].is_item or _is_a_look(below[0])
-    is_named = _is_named(name, " ".join(line.text for line in below))
-    return is_described or bool(re.search(": .", lines[0].text)) or (is_named and " " not in name)
+    if is_described or re.search(": .", lines[0].text):
+        return True
+    return " " not in name and _is_named(name, " ".join(line.text for line in below))
 
 
 def _is_a_look(line: TypedLine) -> bool:
     """One sentence that says what someone is. "A duck lived here. She rowed." is a story."""
-    is_one = not re.search(r"[.!?] ", line.text)
-    return is_one and (short_noun(line.text) in BEINGS or has_traits(line.text))
+    return not re.search(r"[.!?] ", line.text) and _opens_as_look(line.text)
 
 
 def _is_under_name(above: TypedLine, lines: Sequence[TypedLine], level: int) -> bool:

@@ -58,8 +58,8 @@ class _Parts:
         line, found = self.lines[at], labelled(self.lines[at].text)
         is_label = found and (len(self.lines) > 1 or found.kind == "style")
         kind = label_kind(found.label) if found and is_label else ""
-        follows = self.story[-1:] == [*self.lines[at - 1 : at]] and at > 0
-        if follows and _is_mid_sentence(self.lines[at - 1 : at + 12]) and self.has_llm:
+        follows = self.story and self.story[-1] == self.lines[at - 1]
+        if self.has_llm and follows and _is_mid_sentence(self.lines[at - 1 : at + 12]):
             self.story.append(line)
         elif self._starts_list(at) or (kind == "character" and not self.story):
             self.listed, self.is_titled = [], True
@@ -88,8 +88,10 @@ class _Parts:
 
     def _starts_list(self, at: int) -> bool:
         """Within a story, "What a character" in bold is no title unless a new name follows."""
-        if not (section_title(self.lines[at]) and self.has_llm and self.has_begun):
-            return bool(section_title(self.lines[at]))
+        if not section_title(self.lines[at]):
+            return False
+        if not (self.has_llm and self.has_begun):
+            return True
         return any(name_in(line) not in {"", *self.names} for line in self.lines[at + 1 : at + 2])
 
     def _list(self, line: TypedLine, needs_title: bool = False) -> None:
