@@ -70,7 +70,7 @@ def ends_list(listed: Sequence[TypedLine], lines: Sequence[TypedLine]) -> bool:
     if is_first or line.is_item or plain_marks(above.text)[0] in "[@":
         return False
     if not line.after_gap:
-        return bool(re.search(r"\d$", entry.name) and entry.text[:1].isdigit())  # "at 8:00"
+        return bool(re.search(rf"{re.escape(entry.name)}(?<=\d):\d", line.text))  # "at 8:00"
     return not _is_unquoted(entry) if above.after_gap and len(listed) > 1 else opens_story(lines)
 
 

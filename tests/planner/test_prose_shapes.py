@@ -120,6 +120,7 @@ def test_a_misspelt_tag_is_an_error_even_with_an_llm():
         "Pip: small hedgehog.",
         "Pip: a chrome android",
         "Cast\nPip: Tall and stern.",
+        "Cast\nPip: a hedgehog\nGuard 1: 30 years old, tall\nMabel: a duck",
         "Cast\n\nPip: a hedgehog\n\nOtto: a badger\n\nMabel: Grumpy and slow.",
         "Cast\nPip: a hedgehog\n\nThe little red one: a hen",
         "Cast\nPip: a hedgehog\nThe one next door: tall, with red hair and a green coat.",
@@ -160,6 +161,12 @@ def test_a_cast_of_any_shape_is_kept_and_not_printed(listed):
     looks = [(member.name, member.description) for member in reading.plan.subjects]
     assert looks == [("Pip", "a hedgehog"), ("Mabel", "a duck")]
     assert " ".join(captions(reading)) == f"{STORY} Bye."
+
+
+def test_a_time_of_day_directly_below_the_cast_is_story():
+    story = "The journey started at 8:00 am. Pip slept."
+    reading = planned(f"Cast\nPip: a hedgehog\n{story}", 2, Scripted())
+    assert len(reading.plan.cast) == 1 and " ".join(captions(reading)) == story
 
 
 def test_a_cast_table_serves_a_list_of_shots_with_no_llm():
