@@ -66,7 +66,7 @@ def _from_document(
     front, rest = typed_above(lines)
     with asking(llm, seed, progress) as asker:
         why = "This LLM cannot tell a note from a story, so it does not read the text line by line."
-        if notes_among((), asker) is not None:
+        if can_read := notes_among((), asker) is not None:
             asker.notes.append("This text has a shape of its own, so the LLM read it line by line.")
             written, notes = read_document(front, rest, asker)
             if written.frames:
@@ -74,13 +74,15 @@ def _from_document(
                 whole = [Sentence(line.text) for line in rest]
                 return plan_pages(written, asker, notes, kinds_in(front), whole)
             why = "The LLM found no pages in this text, so it is read as any other."
-    reading = _planned(text, count, seed, llm, progress)
+    reading = _planned(text, count, seed, llm, progress, is_unpaged=can_read)
     return replace(reading, notes=(Note(why), *reading.notes))
 
 
-def _planned(text: str, count: int, seed: int, llm: Llm | None, progress: Progress) -> Reading:
+def _planned(
+    text: str, count: int, seed: int, llm: Llm | None, progress: Progress, is_unpaged: bool = False
+) -> Reading:
     """The LLM divides prose, and a screenplay if `count` asks. Pages keep their divisions."""
-    found = import_for_llm(text) if llm else import_story(text)
+    found = import_for_llm(text, is_unpaged) if llm else import_story(text)
     if not (llm and found.prose):
         reading = reading_of(found)
         _check_count(count, len(reading.plan.frames))

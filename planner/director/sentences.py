@@ -44,7 +44,9 @@ def sentences_of(lines: Sequence[TypedLine], story: str) -> list[Sentence]:
     for (before, line), goes_on in zip(pairs, broken, strict=True):
         text, is_set_off = unshield(line.text), line.number in marked and not goes_on
         is_full = len(before.text) >= WRAPPED or (is_narrow and before.text[-1].islower())
-        if not runs or line.after_gap or line.after_rule or is_slug(text):
+        if before.is_heading and not line.is_heading:  # which opens this paragraph
+            runs.append(Sentence(text, is_set_off=is_set_off))
+        elif not runs or line.after_gap or line.after_rule or line.is_heading or is_slug(text):
             runs.append(Sentence(text, "\n\n", is_set_off=is_set_off))
         elif is_set_off != runs[-1].is_set_off:
             runs.append(Sentence(text, is_set_off=is_set_off))

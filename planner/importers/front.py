@@ -88,7 +88,7 @@ class _Front:
 
     def read(self, line: TypedLine) -> None:
         found, awaited, self.awaited = labelled(line.text), self.awaited, ""
-        self.title = line.text if 0 < line.level < 7 else self.title
+        self.title = line.text if line.is_heading else self.title
         if self.opener and (self.opener.is_cell > line.is_cell or self._is_beside_opener(line)):
             self.close()
         # A title in bold ends the bullets under another.
@@ -125,7 +125,7 @@ class _Front:
     def _add(self, line: TypedLine, *found: Statement, opens: bool = False) -> None:
         if found[0].kind in SUBJECTS:
             self.close()
-            self.entry, self.nested = len(self.said), self.has_details and not 0 < line.level < 7
+            self.entry, self.nested = len(self.said), self.has_details and not line.is_heading
             self.opener = line if opens or self.nested else None
             found = (replace(found[0], kind=self.section or "character"), *found[1:])
         self.said += [replace(said, line=line.number) for said in found]
@@ -136,7 +136,7 @@ class _Front:
 
     def _read_detail(self, line: TypedLine, found: Labelled | None) -> bool:
         """Adds a line to the subject above, if it is about that one."""
-        if self.entry is None or 0 < line.level < 7 or (found and _names_one(found)):
+        if self.entry is None or line.is_heading or (found and _names_one(found)):
             return False
         entry = self.said[self.entry]
         if found and (self.opener or is_detail(found.label, found.value)):

@@ -181,7 +181,7 @@ def _with_panels(lines: Sequence[TypedLine]) -> list[TypedLine]:
 def _style(line: TypedLine) -> tuple[int, str] | None:
     """A title's level, and the word that it counts with."""
     counted = re.match(_COUNTED, line.text)
-    is_label = is_art_note(line) and not 0 < line.level < 7
+    is_label = is_art_note(line) and not line.is_heading
     if counted and kind_of(counted[2]) not in PRINTED and not is_label:
         return line.level, counted[2].lower().removesuffix("s")
     return (line.level, "") if line.level and not kind_of(line.text.rstrip(":")) else None

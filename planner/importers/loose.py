@@ -72,7 +72,7 @@ class FrameReader:
         elif (
             is_remark(line)
             or (is_chatter(line) and not self.told and (line.after_gap or not above))
-            or (0 < line.level < 7 and self.seen[-1])
+            or (line.is_heading and self.seen[-1])
         ):
             self.add(line, skipped(line, "") if line.text.startswith("//") else skipped(line))
         elif above and not above.value and not is_apart:

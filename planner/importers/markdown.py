@@ -7,6 +7,7 @@ from dataclasses import replace
 from ..script.typed import TypedLine
 from .vocabulary import kind_of
 
+BLANKED = "<!--"  # a remark, in the place of a web page's setting
 PICTURE = r"!\[([^\]]*)\]\(.*\)"
 _AT_TOP = r"\W{0,3}(---\r?\n(?=[a-z#])(?:.*\n){1,200}?)---"
 # Below the artist's lists, only a block of keys in lower case that has a title or a layout
@@ -28,7 +29,7 @@ def without_settings(lines: Sequence[TypedLine], text: str) -> list[TypedLine]:
 
     def kept(line: TypedLine) -> TypedLine:
         found = re.fullmatch(r"(title|author): \"?([^\"]+)\"?", line.text)
-        said = f"{found[1]}: {found[2]}" if found and not line.indent else "<!--"
+        said = f"{found[1]}: {found[2]}" if found and not line.indent else BLANKED
         return replace(line, text=said, level=0)
 
     return [kept(line) if line.number in span else line for line in lines]

@@ -13,6 +13,7 @@ from .entries import is_look
 from .front import read_front
 from .imported import TITLE, is_remark, is_text, skipped
 from .lists import adds_to_list, ends_list, entry_in, is_evident, is_new, name_in, opens_story
+from .markdown import BLANKED
 from .titles import section_title
 from .vocabulary import labelled
 
@@ -31,7 +32,10 @@ def split_front(
     outside = [line for line in parts.outside if line not in within]
     front = read_front(outside, "\n".join([*parts.names, *(line.text for line in story)]))
     front = [_with_doubt(said, story) for said in front] if has_llm else front
-    return [*front, *_titled(parts.headings, front)], story
+    headings = _titled(parts.headings, front)
+    told = _headings_in(story, parts.headings, [*front, *headings]) if has_llm else []
+    front += [said for said in headings if all(said.line != line.number for line in told)]
+    return front, sorted([*story, *told], key=lambda line: line.number)
 
 
 @dataclass
@@ -59,7 +63,9 @@ class _Parts:
         is_label = found and (len(self.lines) > 1 or found.kind == "style")
         kind = label_kind(found.label) if found and is_label else ""
         follows = self.story and self.story[-1] == self.lines[at - 1]
-        if self.has_llm and follows and _is_mid_sentence(self.lines[at - 1 : at + 12]):
+        if line.text == BLANKED:
+            self.outside.append(line)
+        elif self.has_llm and follows and _is_mid_sentence(self.lines[at - 1 : at + 12]):
             self.story.append(line)
         elif self._starts_list(at) or (kind == "character" and not self.story):
             self.listed, self.is_titled = [], True
@@ -143,7 +149,8 @@ class _Parts:
         return bool(line.level) and line.text[0] != "[" and len(self.lines) > 1 and not is_shout
 
     def _head(self, line: TypedLine) -> None:
-        self.headings.append(replace(line, level=0) if self.has_begun else line)
+        """Once the story has begun, no heading is its title."""
+        self.headings.append(replace(line, level=2) if self.has_begun and line.level == 1 else line)
         self.listed = []
 
 
@@ -161,6 +168,17 @@ def _titled(headings: Sequence[TypedLine], front: Sequence[Statement]) -> list[S
     if has_none and headings and headings[0].level == 1 and not is_remark(headings[0]):
         said[0] = replace(said[0], kind="title", guess=TITLE)
     return said
+
+
+def _headings_in(
+    story: Sequence[TypedLine], headings: Sequence[TypedLine], front: Sequence[Statement]
+) -> list[TypedLine]:
+    """Below the title and the lists, a heading is the model's to print or to call a note."""
+    if not story:
+        return []
+    above = (said.line for said in front if said.kind != "skip" and said.line < story[0].number)
+    top, taken = max(above, default=0), {said.line for said in front if said.kind == "title"}
+    return [x for x in headings if x.number > top and x.number not in taken and x.is_heading]
 
 
 def _with_doubt(said: Statement, story: Sequence[TypedLine]) -> Statement:

@@ -35,7 +35,7 @@ def read_profiles(
     said, rest, lists = list[Statement](), list[TypedLine](), {0: ""}
     done = 0
     for index, line in ((i, line) for i, line in enumerate(lines) if i >= done):
-        if not 0 < line.level < 7:
+        if not line.is_heading:
             rest.append(line)
             continue
         lists = {level: kind for level, kind in lists.items() if level < line.level}
@@ -90,7 +90,7 @@ def _is_profile(
     """Outside a list, the frames must name it and a look must open it. A group holds others."""
     is_named = _is_named(entry, story)
     inner = (
-        _entry(x) if 0 < x.level < 7 else [] if is_named else read_entry(x.text) for x in block
+        _entry(x) if x.is_heading else [] if is_named else read_entry(x.text) for x in block
     )
     others = (e for e in inner if e and not (kind_of(e[0].name) or is_detail(e[0].name, "-")))
     if any(_is_named(other, story) for other in others if other[0].name != entry[0].name):

@@ -9,7 +9,7 @@ from ...story.errors import Note
 from ...story.names import Names
 from ...story.text import excerpt
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, read_front_line
-from ..script.headings import Heading
+from ..script.headings import DIVISION, Heading
 from ..script.reader import Reading
 from ..script.typed import TypedLine
 from .foreign import is_placed
@@ -29,7 +29,9 @@ def as_prose(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
     if apart and re.fullmatch(r"[^.!?。:]{1,50}", rest[0].text):
         has_none = all(said.kind != "title" for said in front)
         if is_remark(rest[0]):
-            front.append(skipped(rest.pop(0)))
+            chapters = [line for line in rest if re.match(DIVISION, line.text) and is_remark(line)]
+            if rest[0] not in chapters or len(chapters) == 1:  # the first of several stays
+                front.append(skipped(rest.pop(0)))
         elif has_none and not re.search(" [a-z]{4}", rest[0].text):
             first = rest.pop(0)
             front.append(Statement("title", first.text, line=first.number, guess=TITLE))
@@ -52,10 +54,12 @@ def with_settings(reading: Reading) -> Reading:
     return replace(reading, plan=plan, notes=tuple(notes))
 
 
-def is_running(lines: Sequence[TypedLine], starts: Mapping[int, Heading]) -> bool:
+def is_running(lines: Sequence[TypedLine], starts: Mapping[int, Heading], is_unpaged: bool) -> bool:
     """Whether what looks like frames is a list, footnotes or chapter numbers in a story."""
     if is_placed(lines) or not all(_is_weak(lines[at].text, h) for at, h in starts.items()):
         return False
+    if is_unpaged:
+        return True
     front, rest = split_front(lines, has_llm=True)
     is_listed = min(starts) and section_title(lines[min(starts) - 1])
     if is_listed and rest and rest[0].number > lines[max(starts)].number:
@@ -67,6 +71,8 @@ def is_running(lines: Sequence[TypedLine], starts: Mapping[int, Heading]) -> boo
     if len(framed) == 1 and runs[0] and first.word:
         return True
     is_likely = any(map(cast.find, texts)) or (first.number == 1 and not runs[0])
+    if runs[0] > _REMARK and not is_likely:
+        return True
     is_inset = around > max(size + sum(runs[1:-1]), _REMARK * is_likely)
     return (is_inset and (runs[0] > 0 or len(starts) == 1)) or max(runs) > max(_PAGE, size)
 

@@ -39,10 +39,11 @@ def read_script(text: str) -> Reading:
     return reading_of(import_story(text))
 
 
-def import_story(text: str, has_llm: bool = False) -> Imported:
+def import_story(text: str, has_llm: bool = False, is_unpaged: bool = False) -> Imported:
     """Every line that says anything is in a statement, or in the prose.
 
-    With `has_llm`, what a model would do better is not guessed at.
+    With `has_llm`, what a model would do better is not guessed at. With `is_unpaged`, it has
+    read the text and found no pages, so bare numbers make none.
     """
     lines = without_settings(split_lines(text), text)
     if code := _code_in(lines):
@@ -58,7 +59,7 @@ def import_story(text: str, has_llm: bool = False) -> Imported:
         flat = tabled = with_tables(text, lines)
         worded = with_headings(with_numbers(_unfolded(tabled)), has_llm)
         starts = frame_starts(worded)
-        if has_llm and (not starts or is_running(worded, starts)):
+        if has_llm and (not starts or is_running(worded, starts, is_unpaged)):
             tabled = with_tables(text, lines, only_lists=True)
             found = read_unheaded(_unfolded(tabled), has_llm)
             told = (worded[at] for at in starts if worded[at] in found.prose)
@@ -128,11 +129,11 @@ def _code_in(lines: Sequence[TypedLine]) -> list[TypedLine]:
     return code if len(code) > 2 else []
 
 
-def import_for_llm(text: str) -> Imported:
+def import_for_llm(text: str, is_unpaged: bool = False) -> Imported:
     """A text that no importer fits is prose. One with a cast is a script, with a slip in it."""
     lines = without_settings(split_lines(text), text)
     try:
-        found = import_story(text, has_llm=True)
+        found = import_story(text, has_llm=True, is_unpaged=is_unpaged)
         _check_fit(found, lines)
     except StoryError as error:
         prose = as_prose(lines, has_llm=True)

@@ -23,7 +23,7 @@ def with_style_guide(said: Sequence[Statement], lines: Sequence[TypedLine]) -> l
         return list(said)
     unused = {each.line for each in said if each.kind in ("skip", "field")}
     parts: dict[int, str] = {}
-    for line in takewhile(lambda x: not 0 < x.level < 7, lines[start + 1 :]):
+    for line in takewhile(lambda x: not x.is_heading, lines[start + 1 :]):
         text = tidy(found.value if (found := labelled(line.text)) else line.text).rstrip(".")
         if sum(map(len, parts.values())) + len(text) > _LONGEST * (1 if parts else 2):
             break

@@ -25,6 +25,10 @@ class TypedLine:
     indent: int = 0
     is_item: bool = False  # has a bullet
 
+    @property
+    def is_heading(self) -> bool:
+        return 0 < self.level < 7
+
     def with_text(self, text: str) -> "TypedLine":
         return replace(self, text=text.strip())
 

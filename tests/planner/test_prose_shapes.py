@@ -203,7 +203,7 @@ def test_names_alone_get_looks_and_a_wrapped_look_stays_one():
 def test_a_title_may_stand_below_the_cast(title, above):
     reading = planned(f"{above}{title}\n\n{STORY}\n\n## Mabel: a hero\n\nBye.", 2, Scripted())
     assert reading.plan.title == title.strip("#* ") and len(reading.plan.subjects) == 2
-    assert " ".join(captions(reading)) == f"{STORY} Bye."
+    assert " ".join(captions(reading)) == f"{STORY} Mabel: a hero Bye."
 
 
 def test_a_title_within_the_text_is_the_books_if_the_model_says_that_it_is_no_story():
@@ -228,3 +228,73 @@ def test_a_table_in_prose_is_printed_and_a_table_of_the_cast_is_not():
     reading = planned(cast + story, 2, Scripted())
     assert [member.description for member in reading.plan.cast] == ["a hedgehog"]
     assert " ".join(captions(reading)) == " ".join(story.replace("|---|---|", "").split())
+
+
+TALE = " ".join([STORY] * 10)
+
+
+def quiz(about):
+    return "".join(
+        f"\n\n{n}. Draw {about} as well as you can, and show a friend." for n in range(1, 15)
+    )
+
+
+@pytest.mark.parametrize("above", ["", CAST, f"{CAST}# The Pond\n\n"])
+def test_a_story_is_kept_though_the_activities_below_it_are_longer(above):
+    model, story = Scripted(), TALE + quiz("a boat")
+    assert " ".join(captions(planned(above + story, 3, model))) == " ".join(story.split())
+    assert not model.asked("lines")
+
+
+def test_numbers_make_no_frames_once_the_model_has_found_no_pages():
+    story = TALE + quiz("Pip")
+    reading = planned(CAST + story, 3, Scripted(lines=[{"marks": []}]))
+    assert " ".join(captions(reading)) == " ".join(story.split())
+    assert "found no pages" in told(reading)
+
+
+@pytest.mark.parametrize("above", ["", CAST, f"{CAST}# The Pond\n\n", f"# The Pond\n\n{CAST}"])
+@pytest.mark.parametrize("mark", ["## ", "### "])
+@pytest.mark.parametrize(
+    "headings", [("Chapter 1", "Chapter 2"), ("Part 1: Wet", "Two days later")]
+)
+def test_a_heading_in_a_story_is_printed_as_it_is_without_its_mark(above, mark, headings):
+    marked, plain = (
+        planned(above + "".join(f"{start}{h}\n\n{STORY}\n\n" for h in headings), 2, Scripted())
+        for start in (mark, "")
+    )
+    assert marked.plan == plain.plan
+    assert captions(marked) == [f"{heading} {STORY}" for heading in headings]
+
+
+def test_a_heading_that_the_model_calls_a_note_stays_in_the_script():
+    model = Scripted(pages=[pages_at(1, 4, asides=[4])])
+    reading = planned(f"{STORY}\n\n## The storm\n\nIt rained.", 2, model)
+    assert captions(reading) == [STORY, "It rained."]
+    assert reading.plan.frames[1].fields == (("Notes", "The storm"),)
+
+
+def test_a_heading_opens_its_paragraph_and_joins_no_line():
+    story = "".join(f"## Day {n} at sea\nand so Pip rowed on.\n" for n in range(1, 4))
+    reading = planned(f"# The Pond\n\n{story}", 0, Scripted())
+    days = [(f"Day {n} at sea", "and so Pip rowed on.") for n in range(1, 4)]
+    assert [frame.captions for frame in reading.plan.frames] == days
+
+
+@pytest.mark.parametrize("above", ["", CAST])
+def test_a_web_pages_settings_are_not_printed(above):
+    settings = "---\nlayout: post\ntitle: The Pond\ndate: 2020-01-01\ntags: [a, b]\n---\n\n"
+    reading = planned(above + settings + STORY, 2, Scripted())
+    assert reading.plan.title == "The Pond" and " ".join(captions(reading)) == STORY
+
+
+def test_a_web_pages_settings_are_no_shots():
+    shots = "Pip digs in the garden\nMabel rows on the pond\nPip sleeps"
+    settings = "---\nlayout: post\ndate: 2020-01-01\n---\n\n"
+    assert plan_story(settings + CAST + shots).plan == plan_story(CAST + shots).plan
+
+
+@pytest.mark.parametrize("first", ["// draft two", "Chapter 3"])
+def test_a_comment_or_a_lone_chapter_number_above_the_story_is_left_out(first):
+    reading = planned(f"{first}\n\n{STORY}\n\n// mend this\n\nBye.", 2, Scripted())
+    assert captions(reading)[0].startswith("Pip sat") and "Line 1: Left out" in told(reading)
