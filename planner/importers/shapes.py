@@ -1,7 +1,7 @@
 """Tells the shape of a text, and reads it. docs/script.md describes each shape."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 
@@ -64,6 +64,7 @@ def import_story(text: str, has_llm: bool = False, is_unpaged: bool = False) -> 
             found = read_unheaded(_unfolded(tabled), has_llm)
             told = (worded[at] for at in starts if worded[at] in found.prose)
             found = _noted(found, line, _NUMBERED) if (line := next(told, None)) else found
+            found = _as_typed(found, lines, {*tabled} - {*lines})
         else:
             found = read_headed(worded, starts, has_llm) if starts else read_unheaded(worded, False)
         _check_share(found, lines)
@@ -81,6 +82,13 @@ def import_story(text: str, has_llm: bool = False, is_unpaged: bool = False) -> 
 
 def _unfolded(tabled: Sequence[TypedLine]) -> list[TypedLine]:
     return [line for line in unfolded(tabled) if line.text != "//"]
+
+
+def _as_typed(found: Imported, lines: Sequence[TypedLine], rewritten: Set[TypedLine]) -> Imported:
+    """A row that was read as "Name: look", and is no part of a list after all."""
+    typed = {line.number: line for line in lines}
+    rows = (typed.get(x.number, x) if x in rewritten and not x.is_cell else x for x in found.prose)
+    return replace(found, prose=tuple(dict.fromkeys(rows))) if found.form == "prose" else found
 
 
 def _noted(found: Imported, line: TypedLine, why: str) -> Imported:

@@ -222,9 +222,10 @@ def test_settings_below_a_story_are_used_and_said(story):
     assert "Read as a setting for the whole story" in told(reading)
 
 
-def test_a_table_in_prose_is_printed_and_a_table_of_the_cast_is_not():
+@pytest.mark.parametrize("header", ["| Date | Notes |", "| Day | Catch |"])
+def test_a_table_in_prose_is_printed_and_a_table_of_the_cast_is_not(header):
     cast = "| Name | Look |\n|---|---|\n| Pip | a hedgehog |\n\n"
-    story = "Pip kept a log.\n\n| Date | Notes |\n|---|---|\n| May | wet |\n\nHe slept."
+    story = f"Pip kept a log.\n\n{header}\n|---|---|\n| May | wet |\n\nHe slept."
     reading = planned(cast + story, 2, Scripted())
     assert [member.description for member in reading.plan.cast] == ["a hedgehog"]
     assert " ".join(captions(reading)) == " ".join(story.replace("|---|---|", "").split())
@@ -298,3 +299,9 @@ def test_a_web_pages_settings_are_no_shots():
 def test_a_comment_or_a_lone_chapter_number_above_the_story_is_left_out(first):
     reading = planned(f"{first}\n\n{STORY}\n\n// mend this\n\nBye.", 2, Scripted())
     assert captions(reading)[0].startswith("Pip sat") and "Line 1: Left out" in told(reading)
+
+
+def test_a_line_that_says_story_ends_the_cast():
+    story = f"Warning: a duck is loose.\n\n{STORY}"
+    reading = planned(f"{CAST}Story\n{story}", 2, Scripted())
+    assert len(reading.plan.cast) == 2 and " ".join(captions(reading)) == " ".join(story.split())
