@@ -79,6 +79,7 @@ class _Front:
     section: str = ""
     level: int = 0  # of the section's title
     is_bulleted: bool | None = None  # as the section's first entry is
+    is_plain: bool = False  # that entry is no heading
     entry: int | None = None  # where in `said` the subject being described is
     opener: TypedLine | None = None  # its line, if all that follows is about it
     has_details: bool = False  # the next line is indented under this one
@@ -94,10 +95,13 @@ class _Front:
         # A title in bold ends the bullets under another.
         is_next = line.level == self.level == 7 and self.is_bulleted and not line.is_item
         is_next = is_next and name_key(line.text.partition(":")[0]) not in fold(self.story)
+        # A text's own title ends the plain list that was typed above it.
+        is_next = is_next or (line.level in (1, 2) and self.level in (0, 7) and self.is_plain)
         ends_list = 0 < line.level <= self.level < 7 or is_next or (found and found.kind == "story")
         if (title := section_title(line)) and (line.level or not self.opener or line.is_cell):
             self.close()
-            self.section, self.level, self.is_bulleted = title, line.level, None
+            self.section, self.level = title, line.level
+            self.is_bulleted, self.is_plain = None, False
             self.said.append(skipped(line, ""))
         elif is_remark(line) or (ends_list and (line.level or not self.opener)):
             self.close()
@@ -106,7 +110,8 @@ class _Front:
         elif not self.section or awaited:
             self._read_outside(line, found, awaited)
         elif not self._read_detail(line, found):
-            self.is_bulleted = line.is_item if self.is_bulleted is None else self.is_bulleted
+            if self.is_bulleted is None:
+                self.is_bulleted, self.is_plain = line.is_item, not line.is_heading
             self._read_entry(line, found)
 
     def _is_beside_opener(self, line: TypedLine) -> bool:

@@ -89,9 +89,7 @@ def _is_profile(
 ) -> bool:
     """Outside a list, the frames must name it and a look must open it. A group holds others."""
     is_named = _is_named(entry, story)
-    inner = (
-        _entry(x) if x.is_heading else [] if is_named else read_entry(x.text) for x in block
-    )
+    inner = (_entry(x) if x.is_heading else [] if is_named else read_entry(x.text) for x in block)
     others = (e for e in inner if e and not (kind_of(e[0].name) or is_detail(e[0].name, "-")))
     if any(_is_named(other, story) for other in others if other[0].name != entry[0].name):
         return False

@@ -247,9 +247,10 @@ def test_a_story_is_kept_though_the_activities_below_it_are_longer(above):
     assert not model.asked("lines")
 
 
-def test_numbers_make_no_frames_once_the_model_has_found_no_pages():
+@pytest.mark.parametrize("title", ["", "# The Pond\n\n", "## Pip and the Pond\n\n"])
+def test_numbers_make_no_frames_once_the_model_has_found_no_pages(title):
     story = TALE + quiz("Pip")
-    reading = planned(CAST + story, 3, Scripted(lines=[{"marks": []}]))
+    reading = planned(CAST + title + story, 3, Scripted(lines=[{"marks": []}]))
     assert " ".join(captions(reading)) == " ".join(story.split())
     assert "found no pages" in told(reading)
 
@@ -305,3 +306,16 @@ def test_a_line_that_says_story_ends_the_cast():
     story = f"Warning: a duck is loose.\n\n{STORY}"
     reading = planned(f"{CAST}Story\n{story}", 2, Scripted())
     assert len(reading.plan.cast) == 2 and " ".join(captions(reading)) == " ".join(story.split())
+
+
+@pytest.mark.parametrize("title", ["# The Pond", "## Pond"])
+@pytest.mark.parametrize("cast", [CAST, CAST.replace("Cast", "**Cast**")])
+def test_a_scripts_title_below_the_cast_is_no_character(cast, title):
+    reading = plan_story(f"{cast}{title}\n\nThis is for my niece.\n\nFrame 1: a pond\nPip: waving")
+    assert [member.name for member in reading.plan.cast] == ["Pip", "Mabel"]
+    assert "Lines 5, 7: Left out" in told(reading)
+
+
+def test_names_as_main_headings_are_a_cast():
+    listed = "Cast\n\n## Pip\na hedgehog\n\n## Mabel\na duck\n\n"
+    assert plan_story(f"{listed}Frame 1: a pond").plan == plan_story(f"{CAST}Frame 1: a pond").plan
