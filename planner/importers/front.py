@@ -78,8 +78,7 @@ class _Front:
     said: list[Statement] = field(default_factory=list)
     section: str = ""
     level: int = 0  # of the section's title
-    is_bulleted: bool | None = None  # as the section's first entry is
-    is_plain: bool = False  # that entry is no heading
+    first: TypedLine | None = None  # the section's first entry
     entry: int | None = None  # where in `said` the subject being described is
     opener: TypedLine | None = None  # its line, if all that follows is about it
     has_details: bool = False  # the next line is indented under this one
@@ -93,15 +92,16 @@ class _Front:
         if self.opener and (self.opener.is_cell > line.is_cell or self._is_beside_opener(line)):
             self.close()
         # A title in bold ends the bullets under another.
-        is_next = line.level == self.level == 7 and self.is_bulleted and not line.is_item
+        is_bulleted = self.first and self.first.is_item
+        is_next = line.level == self.level == 7 and is_bulleted and not line.is_item
         is_next = is_next and name_key(line.text.partition(":")[0]) not in fold(self.story)
         # A text's own title ends the plain list that was typed above it.
-        is_next = is_next or (line.level in (1, 2) and self.level in (0, 7) and self.is_plain)
+        is_plain = self.level in (0, 7) and self.first and not self.first.is_heading
+        is_next = is_next or (line.level in (1, 2) and is_plain)
         ends_list = 0 < line.level <= self.level < 7 or is_next or (found and found.kind == "story")
         if (title := section_title(line)) and (line.level or not self.opener or line.is_cell):
             self.close()
-            self.section, self.level = title, line.level
-            self.is_bulleted, self.is_plain = None, False
+            self.section, self.level, self.first = title, line.level, None
             self.said.append(skipped(line, ""))
         elif is_remark(line) or (ends_list and (line.level or not self.opener)):
             self.close()
@@ -110,8 +110,7 @@ class _Front:
         elif not self.section or awaited:
             self._read_outside(line, found, awaited)
         elif not self._read_detail(line, found):
-            if self.is_bulleted is None:
-                self.is_bulleted, self.is_plain = line.is_item, not line.is_heading
+            self.first = self.first or line
             self._read_entry(line, found)
 
     def _is_beside_opener(self, line: TypedLine) -> bool:

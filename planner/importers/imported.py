@@ -26,8 +26,13 @@ def skipped(line: TypedLine, why: str = UNUSED) -> Statement:
 
 
 def is_remark(line: TypedLine) -> bool:
-    """A comment, or a division of the story larger than a frame."""
-    return bool(re.match(rf"//|<!--|{DIVISION}(?:$|:| [-–—(])", line.text))
+    """A comment, or a division of the story."""
+    return line.text.startswith(("//", "<!--")) or is_division(line)
+
+
+def is_division(line: TypedLine) -> bool:
+    """The start of something larger than a frame: "Chapter 2", or "Act I: The Pond"."""
+    return bool(re.match(rf"{DIVISION}(?:$|:| [-–—(])", line.text))
 
 
 def is_chatter(line: TypedLine) -> bool:

@@ -34,7 +34,8 @@ def split_front(
     front = [_with_doubt(said, story) for said in front] if has_llm else front
     headings = _titled(parts.headings, front)
     told = _headings_in(story, parts.headings, [*front, *headings]) if has_llm else []
-    front += [said for said in headings if all(said.line != line.number for line in told)]
+    numbers = {line.number for line in told}
+    front += [said for said in headings if said.line not in numbers]
     return front, sorted([*story, *told], key=lambda line: line.number)
 
 

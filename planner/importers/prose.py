@@ -9,11 +9,11 @@ from ...story.errors import Note
 from ...story.names import Names
 from ...story.text import excerpt
 from ..script.grammar import ABOUT_STORY, SUBJECTS, Statement, read_front_line
-from ..script.headings import DIVISION, Heading
+from ..script.headings import Heading
 from ..script.reader import Reading
 from ..script.typed import TypedLine
 from .foreign import is_placed
-from .imported import TITLE, Imported, is_chatter, is_remark, skipped
+from .imported import TITLE, Imported, is_chatter, is_division, is_remark, skipped
 from .preamble import is_preface, split_front
 from .titles import section_title
 from .vocabulary import labelled
@@ -29,8 +29,8 @@ def as_prose(lines: Sequence[TypedLine], has_llm: bool) -> Imported:
     if apart and re.fullmatch(r"[^.!?。:]{1,50}", rest[0].text):
         has_none = all(said.kind != "title" for said in front)
         if is_remark(rest[0]):
-            chapters = [line for line in rest if re.match(DIVISION, line.text) and is_remark(line)]
-            if rest[0] not in chapters or len(chapters) == 1:  # the first of several stays
+            is_first_of_several = is_division(rest[0]) and any(map(is_division, rest[1:]))
+            if not is_first_of_several:
                 front.append(skipped(rest.pop(0)))
         elif has_none and not re.search(" [a-z]{4}", rest[0].text):
             first = rest.pop(0)
