@@ -22,6 +22,7 @@ from .entries import (
     read_entry,
 )
 from .imported import TITLE, is_remark, skipped
+from .lists import is_described
 from .mentions import NAMELESS, NO_NAME
 from .profiles import read_profiles
 from .strays import without_repeats, without_strays
@@ -57,6 +58,7 @@ def read_front(lines: Sequence[TypedLine], story: str, is_later: bool = False) -
     front = _Front(story, is_later, is_titled, any(1 < line.level < 7 for line in lines))
     for line, after in zip(lines, [*lines[1:], None], strict=False):
         front.has_details = after is not None and after.indent > line.indent
+        front.is_described = after is not None and line.is_heading and is_described([line, after])
         front.read(line.with_text(re.sub(r"^\(?\d{1,3}[.)] ", "", line.text)))
     front.close()
     front.said = sorted([*front.said, *profiles], key=lambda said: said.line)
@@ -82,6 +84,7 @@ class _Front:
     entry: int | None = None  # where in `said` the subject being described is
     opener: TypedLine | None = None  # its line, if all that follows is about it
     has_details: bool = False  # the next line is indented under this one
+    is_described: bool = False  # this line is a heading, with a look below it
     nested: bool = False  # the opener's details are indented
     title: str = ""  # the last Markdown heading
     awaited: str = ""  # the kind of a label whose value is on the next line
@@ -97,7 +100,7 @@ class _Front:
         is_next = is_next and name_key(line.text.partition(":")[0]) not in fold(self.story)
         # A text's own title ends the plain list that was typed above it.
         is_plain = self.level in (0, 7) and self.first and not self.first.is_heading
-        is_next = is_next or (line.level in (1, 2) and is_plain)
+        is_next = is_next or (line.level in (1, 2) and is_plain and not self.is_described)
         ends_list = 0 < line.level <= self.level < 7 or is_next or (found and found.kind == "story")
         if (title := section_title(line)) and (line.level or not self.opener or line.is_cell):
             self.close()

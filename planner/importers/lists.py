@@ -49,8 +49,8 @@ def _is_subject(entry: Statement, below: str) -> bool:
         return False
     if _is_short(entry.name) and not re.search("[.!?]", entry.text):
         return True
-    is_described = _opens_as_look(entry.text) or entry.name.lower().split()[-1] in BEINGS
-    return (is_described and not entry.text.endswith(("!", "?"))) or _is_named(entry.name, below)
+    is_being = _opens_as_look(entry.text) or entry.name.lower().split()[-1] in BEINGS
+    return (is_being and not entry.text.endswith(("!", "?"))) or _is_named(entry.name, below)
 
 
 def _opens_as_look(text: str) -> bool:
@@ -126,10 +126,14 @@ def _is_name(lines: Sequence[TypedLine]) -> bool:
     name, below = name_in(lines[0]), lines[1:]
     if not (name and below):
         return False
-    is_described = _has_details(lines) or below[0].is_item or _is_a_look(below[0])
-    if is_described or re.search(": .", lines[0].text):
+    if is_described(lines) or re.search(": .", lines[0].text):
         return True
     return " " not in name and _is_named(name, " ".join(line.text for line in below))
+
+
+def is_described(lines: Sequence[TypedLine]) -> bool:
+    """Whether a look, or details of one, stand below the first line."""
+    return len(lines) > 1 and (_has_details(lines) or lines[1].is_item or _is_a_look(lines[1]))
 
 
 def _is_a_look(line: TypedLine) -> bool:

@@ -319,3 +319,10 @@ def test_a_scripts_title_below_the_cast_is_no_character(cast, title):
 def test_names_as_main_headings_are_a_cast():
     listed = "Cast\n\n## Pip\na hedgehog\n\n## Mabel\na duck\n\n"
     assert plan_story(f"{listed}Frame 1: a pond").plan == plan_story(f"{CAST}Frame 1: a pond").plan
+
+
+@pytest.mark.parametrize("look", ["a duck", "- a duck", "Appearance: a duck"])
+def test_a_heading_with_a_look_joins_a_plain_list(look):
+    listed = f"Cast\nPip: a hedgehog\n\n## Mabel\n{look}\n\n"
+    frame = "Frame 1: a pond\nMabel: rowing"
+    assert plan_story(listed + frame).plan == plan_story(CAST + frame).plan
